@@ -1,4 +1,4 @@
-# Arm's Vela compiler and Ethos-U driver, as under Renesas's RUHMI (MERA)
+# Arm's Vela compiler and Ethos-U driver, with TensorFlow Lite Micro for what stays on the core
 version: 1
 kind: runtime
 planner: cascades
@@ -10,3 +10,5 @@ drives: ethos-u
 joins_in_place: true
 kernels: {dsp: cmsis-nn, helium: cmsis-nn-helium}
 invoke_time: 4 us  # assumed: a few thousand cycles of the driver, and the interrupt
+not_modelled:
+  - a vendor's compiler around Vela, such as Renesas's RUHMI, which keeps more transposes and slices on the core

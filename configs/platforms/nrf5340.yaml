@@ -10,6 +10,7 @@ memories:
     size: 512 KiB      # [zephyr]
     width: 4           # assumed
     latency_cycles: 0  # assumed
+    slower_part: {from: 256 KiB, wait_cycles: 4}  # [spec]: up to four more cycles an access
   flash:
     part: internal-flash
     base: 0x00000000   # [zephyr]
@@ -32,8 +33,6 @@ engines:
     energy:
       cycle: {value: {prior: 155 pJ, least: 38 pJ, most: 620 pJ}, source: "Nordic: 3.3 mA at 64 MHz and 3 V"}  # [spec]
   dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
-not_modelled:  # [spec]
-  - the upper 256 KiB of SRAM, where an access takes up to four more cycles; keep the arena below it
 pools:
   fast:    {memory: sram}
   weights: {memory: flash}

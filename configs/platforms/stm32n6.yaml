@@ -11,6 +11,8 @@ memories:
     size: 2816 KiB     # [pools]: AXISRAM2 and the NPU's four banks; the first 1 MiB is the program's
     clock: 900 MHz     # [clocks], of the NPU's banks
     width: 8           # [pools]
+    # AXISRAM2 comes last here, although its addresses are lower, since the compiler fills it last.
+    slower_part: {from: 1792 KiB, clock: 400 MHz}  # [clocks]
   flash:
     part: mx25lm51245g # assumed: it stands for [zephyr]'s MX66UW1G45G
     base: 0x70000000   # [pools]
@@ -44,8 +46,6 @@ pools:
   fast:    {memory: [sram, psram]}
   slow:    {memory: psram, size: 0}  # assumed: unused unless -m asks for it
   weights: {memory: flash}
-not_modelled:
-  - AXISRAM2's slower clock of 400 MHz, which matters only to an arena of more than 1792 KiB
 # What 'spillway calibrate' found; scripts/accuracy.py writes it.
 calibration:
   neural-art:

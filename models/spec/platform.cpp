@@ -73,6 +73,7 @@ Bytes Platform::fast_pool_for(Bytes tensors) const {
 
 Duration Platform::occupancy(int memory, Bursts bursts) const {
   const MemorySpec& spec = memories[memory];
+  bursts.address = std::max<Address>(bursts.address - spec.base, 0);
   if (!spec.bus) {
     return spec.timing->typical_time(bursts);
   }
@@ -106,6 +107,15 @@ std::optional<int> Platform::external_ram() const {
     }
   }
   return std::nullopt;
+}
+
+std::vector<int> Platform::caches_on_way(int engine, int memory) const {
+  std::vector<int> on_way;
+  for (std::optional<int> cache = cache_between(engine, memory); cache;
+       cache = cache_behind(caches, *cache, memory)) {
+    on_way.push_back(*cache);
+  }
+  return on_way;
 }
 
 std::optional<int> Platform::cache_between(int engine, int memory) const {

@@ -139,6 +139,8 @@ struct Platform {
   ByPool<std::optional<Pool>> pools;  // The fast pool and the weights pool always exist.
   // Set if the fast pool moved to a later memory of its list, to make room for the untiled model.
   bool has_moved_fast_pool = false;
+  // Set if the runtime would copy the weights to RAM, but the fast pool leaves no room for them.
+  bool has_given_up_weights_copy = false;
   // If the weights pool is the runtime's copy in RAM, this is the flash that holds the stored
   // model.
   std::optional<Pool> model_store;
@@ -187,12 +189,15 @@ struct Platform {
     return engines[engine].is_direct && has_pool(PoolKind::slow);
   }
   // Returns how long the bursts occupy a memory and its bus, if nothing competes with them.
+  // Their address is the chip's, and one below the memory stands for its start.
   [[nodiscard]] Duration occupancy(int memory, Bursts bursts) const;
   // Returns the time from the end of a burst to its response.
   [[nodiscard]] Duration latency_of(int memory, Direction direction) const;
   [[nodiscard]] double static_watts() const;
   // Returns the cache that this engine's accesses to this memory pass through, if there is one.
   [[nodiscard]] std::optional<int> cache_between(int engine, int memory) const;
+  // Returns that cache and those behind it, the nearest first.
+  [[nodiscard]] std::vector<int> caches_on_way(int engine, int memory) const;
   // The first writable memory that is not SRAM, if there is one.
   [[nodiscard]] std::optional<int> external_ram() const;
 };

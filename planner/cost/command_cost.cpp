@@ -70,10 +70,9 @@ StreamTime stream_time(const Platform& platform, int engine, const Stream& strea
     time.paced = time.on_port;
     time.joules = bytes * platform.caches[*index].energy[use];
     int64_t passes = stream.passes;
-    for (std::optional<int> level = index; level;
-         level = cache_behind(platform.caches, *level, stream.memory)) {
-      passes = caches.passes_through(*level, pattern, passes);
-      add_misses(platform, *level, stream, passes, time);
+    for (const int level : platform.caches_on_way(engine, stream.memory)) {
+      passes = caches.passes_through(level, pattern, passes);
+      add_misses(platform, level, stream, passes, time);
     }
     time.one_burst = time.paced / time.bursts;
     return time;

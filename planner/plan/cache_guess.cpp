@@ -13,9 +13,8 @@ Bytes size_in_cache(const CacheSpec& cache, const AccessPattern& pattern) {
 
 int64_t CacheGuess::passes_to_memory(int engine, const Stream& stream) {
   int64_t passes = stream.passes;
-  for (std::optional<int> cache = platform_.cache_between(engine, stream.memory); cache;
-       cache = cache_behind(platform_.caches, *cache, stream.memory)) {
-    passes = passes_through(*cache, stream.pattern, passes);
+  for (const int cache : platform_.caches_on_way(engine, stream.memory)) {
+    passes = passes_through(cache, stream.pattern, passes);
   }
   return passes;
 }

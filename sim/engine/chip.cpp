@@ -15,16 +15,6 @@ const char* module_name(const char* kind) {
   return sc_core::sc_gen_unique_name(kind);
 }
 
-// The caches that an engine's accesses to a memory pass through, the nearest first.
-std::vector<int> caches_on_way(const Platform& platform, int engine, int memory) {
-  std::vector<int> caches;
-  for (std::optional<int> cache = platform.cache_between(engine, memory); cache;
-       cache = cache_behind(platform.caches, *cache, memory)) {
-    caches.push_back(*cache);
-  }
-  return caches;
-}
-
 // Counts a cache and those behind it.
 int levels_from(const Platform& platform, int index) {
   int levels = 0;
@@ -98,7 +88,7 @@ void Chip::add_caches() {
   std::set<int> used;
   for (int engine = 0; engine < size_of(platform_.engines); ++engine) {
     for (int memory = 0; memory < size_of(memories_); ++memory) {
-      const std::vector<int> on_way = caches_on_way(platform_, engine, memory);
+      const std::vector<int> on_way = platform_.caches_on_way(engine, memory);
       used.insert(on_way.begin(), on_way.end());
     }
   }
@@ -131,7 +121,7 @@ void Chip::add_engine(int index, const Coalescer& coalescer) {
   Router& router = add_router();
   for (int memory = 0; memory < size_of(memories_); ++memory) {
     const MemorySpec& spec = platform_.memories[memory];
-    const std::vector<int> own = caches_on_way(platform_, index, memory);
+    const std::vector<int> own = platform_.caches_on_way(index, memory);
     // Other caches in front of this memory must be kept coherent with the engine's accesses.
     std::vector<Cache*> others;
     for (const int cache : nearest_first_) {

@@ -3,8 +3,6 @@
 namespace spillway::inline hw {
 namespace {
 
-constexpr std::string_view copy_given_up = "the weights stay in flash";
-
 // Shrinks a pool that shares its memory with the copy. A platform's default pool size is all that a
 // model may use of that memory, so the copy is subtracted from it. A slow pool is often given as
 // the whole memory, so it keeps whatever the copy leaves.
@@ -34,19 +32,14 @@ bool leaves_no_room_for_copy(Platform& platform, const PoolRequest& fast, Bytes 
     return false;
   }
   platform.notices.push_back(
-      fmt::format("{}, since the fast pool takes the part of {} that their copy of {} would use; "
+      fmt::format("the weights stay in flash, since the fast pool takes the part of {} that their "
+                  "copy of {} would use; "
                   "on the board, turn the copy off too (param_copy in ESP-DL)",
-                  copy_given_up, memory.name, to_string(copy)));
+                  memory.name, to_string(copy)));
   return true;
 }
 
 }  // namespace
-
-bool has_given_up_weights_copy(const Platform& platform) {
-  return std::ranges::any_of(platform.notices, [](const std::string& notice) {
-    return notice.starts_with(copy_given_up);
-  });
-}
 
 void request_weights_copy(Platform& platform, const PlatformOptions& options,
                           std::vector<PoolRequest>& requests) {
@@ -58,6 +51,7 @@ void request_weights_copy(Platform& platform, const PlatformOptions& options,
   const bool names_ram = platform.memories[copy.pool.memory].is_writable;
   if (!names_ram && leaves_no_room_for_copy(platform, requests.front(), copy.pool.alignment)) {
     platform.runtime.copies_weights = false;
+    platform.has_given_up_weights_copy = true;
     return;
   }
   // The pool's size applies to the memory that the pool names, except that -f always sizes the

@@ -11,7 +11,4 @@ namespace spillway::inline hw {
 void request_weights_copy(Platform& platform, const PlatformOptions& options,
                           std::vector<PoolRequest>& requests);
 
-// Whether the weights were left in flash only because of the size that the user gave the fast pool.
-bool has_given_up_weights_copy(const Platform& platform);
-
 }  // namespace spillway::inline hw

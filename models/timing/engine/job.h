@@ -26,6 +26,8 @@ struct Operand {
   int memory = 0;
   Bandwidth rate;  // The peak rate of that memory.
   Bytes cache;     // The size of the cache between that memory and the engine, or zero.
+
+  [[nodiscard]] int64_t elements() const { return pattern.bytes().count * 8 / bits_of(type); }
 };
 
 struct KernelCall {

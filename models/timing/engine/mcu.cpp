@@ -16,15 +16,11 @@ const McuSpec::Loops& loops_for(const McuSpec& mcu, DataType type) {
   return mcu.loops.at(is_float(type) ? 2 : bits_of(type) > 8 ? 1 : 0);
 }
 
-int64_t elements_of(const Operand& operand) {
-  return operand.pattern.bytes().count * 8 / bits_of(operand.type);
-}
-
 CallShape shape_of(const KernelCall& call) {
   return {.work = call.work,
-          .inputs = elements_of(call.first_as(Operand::Role::left)),
+          .inputs = call.first_as(Operand::Role::left).elements(),
           .broadcasts = std::ranges::any_of(call.operands, [&call](const Operand& operand) {
-            return operand.role == Operand::Role::other && elements_of(operand) < call.work.outputs;
+            return operand.role == Operand::Role::other && operand.elements() < call.work.outputs;
           })};
 }
 

@@ -25,7 +25,7 @@ int64_t largest_divisor(int64_t count, int64_t limit) {
 }
 
 double elements_in(const Operand& operand) {
-  return static_cast<double>(operand.pattern.bytes().count) * 8 / bits_of(operand.type);
+  return static_cast<double>(operand.elements());
 }
 
 // What one unit takes on at a time.

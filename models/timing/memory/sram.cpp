@@ -1,10 +1,29 @@
 // The timing of a banked, multi-ported SRAM. A burst holds one port for all its beats, and each
 // bank for the beats that fall on that bank. Consecutive stripes of `interleave` bytes lie in
-// consecutive banks.
+// consecutive banks. The addresses from some offset up may be slower than the rest.
 #include "models/timing/memory/timing.h"
 
 namespace spillway::inline hw {
 namespace {
+
+// The upper addresses of an SRAM whose blocks are not all as quick as each other.
+struct SlowerPart {
+  Address from = 0;
+  Frequency clock;
+  Cycles wait;  // Each beat takes this many more cycles.
+};
+
+std::optional<SlowerPart> read_slower_part(const Keys& sram) {
+  if (!sram.has("slower_part")) {
+    return std::nullopt;
+  }
+  const Keys keys{sram.node().at("slower_part"), {}, sram.clock()};
+  keys.allow({"from", "clock", "wait_cycles"});
+  // A part's own clock is only a limit, so that slowing the whole memory cannot leave it quicker.
+  return SlowerPart{keys.size("from").count,
+                    Frequency{std::min(keys.clock().hertz, sram.clock().hertz)},
+                    keys.optional_cycles("wait_cycles")};
+}
 
 class Sram final : public MemoryTiming {
  public:
@@ -13,6 +32,7 @@ class Sram final : public MemoryTiming {
         width_{keys.power_of_two("width")},
         interleave_{keys.has("interleave") ? keys.size("interleave") : width_},
         latency_{keys.optional_cycles("latency_cycles")},
+        slower_{read_slower_part(keys)},
         ports_(keys.count("ports", 64)),
         banks_(keys.count("banks", 1024)) {
     if (interleave_.count % width_.count != 0) {
@@ -54,7 +74,15 @@ class Sram final : public MemoryTiming {
   }
 
   [[nodiscard]] Duration typical_time(const Bursts& bursts) const override {
-    return clock_.time_of(Cycles{bursts.beats(width_)});
+    const int64_t beats = bursts.beats(width_);
+    const Address end = bursts.address + bursts.bytes.count;
+    if (!slower_ || end <= std::max(slower_->from, bursts.address)) {
+      return clock_.time_of(Cycles{beats});
+    }
+    const int64_t slow =
+        share(beats, end - std::max(slower_->from, bursts.address), bursts.bytes.count);
+    return clock_.time_of(Cycles{beats - slow}) +
+           slower_->clock.time_of((Cycles{1} + slower_->wait) * slow);
   }
 
   [[nodiscard]] Duration latency() const override { return clock_.time_of(latency_); }
@@ -68,14 +96,18 @@ class Sram final : public MemoryTiming {
   }
 
   [[nodiscard]] std::optional<Duration> fixed_time_per_byte() const override {
+    if (slower_) {
+      return std::nullopt;
+    }
     return clock_.time_of(Cycles{1} + latency_) / width_.count;
   }
 
   [[nodiscard]] Bytes alignment() const override { return width_; }
 
   [[nodiscard]] std::string description() const override {
-    return fmt::format("{} wide at {}, {}, {}", to_string(width_), to_string(clock_),
-                       counted(size_of(banks_), "bank"), counted(size_of(ports_), "port"));
+    return fmt::format("{} wide at {}, {}, {}{}", to_string(width_), to_string(clock_),
+                       counted(size_of(banks_), "bank"), counted(size_of(ports_), "port"),
+                       slower_ ? ", slower from " + to_string(Bytes{slower_->from}) : "");
   }
 
  private:
@@ -91,6 +123,7 @@ class Sram final : public MemoryTiming {
   Bytes width_;
   Bytes interleave_;
   Cycles latency_;
+  std::optional<SlowerPart> slower_;
   std::vector<Duration> ports_;  // These two hold the time at which each is next free.
   std::vector<Duration> banks_;
 };
@@ -98,7 +131,7 @@ class Sram final : public MemoryTiming {
 }  // namespace
 
 std::unique_ptr<MemoryTiming> read_sram(const Keys& keys) {
-  keys.allow({"clock", "width", "banks", "interleave", "ports", "latency_cycles"});
+  keys.allow({"clock", "width", "banks", "interleave", "ports", "latency_cycles", "slower_part"});
   return std::make_unique<Sram>(keys);
 }
 

@@ -1,6 +1,5 @@
 #include "sim/study/findings/caveats.h"
 
-#include "models/spec/loading/weights_copy.h"
 #include "planner/cost/lower_bound.h"
 
 namespace spillway::study {
@@ -76,7 +75,7 @@ Names caveats_of(const Result& result) {
     caveats.insert(caveats.end(), result.deployment->caveats.begin(),
                    result.deployment->caveats.end());
   }
-  if (result.passes() && has_given_up_weights_copy(result.platform)) {
+  if (result.passes() && result.platform.has_given_up_weights_copy) {
     caveats.emplace_back("only if the runtime is told not to copy the weights to RAM");
   }
   if (result.graph.is_precompiled && result.passes()) {

@@ -47,6 +47,17 @@ TEST_CASE("SRAM charges whole beats and one latency", "[models][memory]") {
   CHECK(memory.read(64, 65).finish == at_100_mhz(16 + 17));  // It waits for the port.
 }
 
+TEST_CASE("The beats in the slower part of an SRAM take longer", "[models][memory]") {
+  Device waiting = sram_device("slower_part: {from: 1 KiB, wait_cycles: 4}");
+  CHECK(waiting.read(1024 - 64, 64).busy == at_100_mhz(16));
+  CHECK(waiting.read(1024, 64).busy == at_100_mhz(80));
+  CHECK(waiting.write(1024 - 48, 64).busy == at_100_mhz(12 + 20));
+  CHECK(sram_device("slower_part: {from: 1 KiB, clock: 80 MHz}").read(2048, 64).busy ==
+        at_80_mhz(16));
+  CHECK(sram_device("slower_part: {from: 1 KiB, clock: 400 MHz}").read(2048, 64).busy ==
+        at_100_mhz(16));
+}
+
 TEST_CASE("Two bursts share SRAM only with two ports and different banks", "[models][memory]") {
   const auto second_ends = [](const std::string& keys, Address address) {
     Device memory = sram_device(keys);
