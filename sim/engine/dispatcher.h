@@ -1,38 +1,82 @@
-// Runs a program of commands on the SystemC models of a platform. The dispatcher stands for the
-// firmware that starts each command when its turn has come.
+// Runs the commands of inferences on the SystemC models of a platform. The dispatcher stands for
+// the firmware that starts each command when its turn has come. A subclass says when inferences
+// begin.
 #pragma once
 
-#include <functional>
+#include <deque>
+#include <queue>
 
-#include "models/tlm/functional_model.h"
-#include "rtl/host/design.h"
-#include "sim/engine/record.h"
+#include "sim/engine/chip.h"
+#include "sim/engine/program.h"
 
 namespace spillway::sim {
 
-// Commands as the hardware sees them, with no graph behind them.
-struct Program {
-  struct Task {
+// A command starts as soon as those that it waits for are done and its engine has a channel free.
+// The higher priority goes first, then the earlier inference, and then the earlier command.
+class Dispatcher : public sc_core::sc_module {
+ protected:
+  // With `exact`, every bus burst is a transaction. `rtl` may be null.
+  Dispatcher(const sc_core::sc_module_name& name, const Platform& platform, bool exact,
+             const rtl::RtlBlocks* rtl);
+
+  // Begins an inference, and returns its number. Its first commands start at the next `hand_out`.
+  int admit(const Program& program, int priority = 0);
+  // Gives ready commands to idle channels. `cause` is the command whose end allows that, if any.
+  void hand_out(CommandRef cause);
+  // Returns when no process has anything left to do, or throws what one of them threw.
+  void simulate();
+  // Spawns a thread that repeats `step`.
+  void repeat(const std::function<void()>& step);
+  // An exception would lose its type in leaving SystemC's kernel, so it is kept for `simulate`.
+  void keep_any_error(const std::function<void()>& action);
+  void wait_forever() { wait(never_); }
+  [[nodiscard]] Chip& chip() { return chip_; }
+
+  // It is called when an inference's last command has ended, and a `hand_out` follows.
+  virtual void on_end(int number, InferenceRecord inference) = 0;
+  // Whether the run is known to be over by this time, so that traffic due then can be left out.
+  [[nodiscard]] virtual bool ends_before(Duration time) const = 0;
+
+ private:
+  using Followers = std::vector<std::vector<CommandId>>;  // By command: those that wait for it.
+
+  struct Inference {
+    const Program* program = nullptr;
+    const Followers* followers = nullptr;
+    int priority = 0;
+    std::vector<int> unmet;  // By command: how many of its dependencies have not ended.
+    int finished = 0;
+    InferenceRecord record;
+  };
+
+  struct Channel {
     int engine = 0;
-    std::vector<CommandId> waits_for;
-  };
-  struct Output {
-    int memory = 0;
-    Address address = 0;
-    Bytes size;
+    int number = 0;
+    std::optional<CommandRef> command;
+    Job job;
+    sc_core::sc_event assigned;
   };
 
-  std::vector<Task> tasks;
-  std::function<Job(CommandId)> job_of;
-  std::vector<Output> outputs;  // The last command is not done until these have left the caches.
-  int frames = 1;               // The program runs this often, back to back.
-  FunctionalModel* functional_model = nullptr;  // It is null in a run that only takes times.
+  // The negated priority, the inference and the command. The least goes first.
+  using Turn = std::tuple<int, int, CommandId>;
+
+  const Followers& followers_in(const Program& program);
+  void queue(CommandRef command);
+  void carry_out(Channel& channel);
+  JobResult run_job(Channel& channel, const Program& program);
+  void end_inference(int number);
+  void keep_moving(TrafficSource& source);
+
+  Coalescer coalescer_;
+  Chip chip_;
+  std::deque<Channel> channels_;
+  std::vector<std::priority_queue<Turn, std::vector<Turn>, std::greater<>>> ready_;  // By engine.
+  std::map<const Program*, Followers> followers_;
+  std::map<int, Inference> running_;  // By number.
+  int admitted_ = 0;
+  int64_t traffic_since_progress_ = 0;
+  sc_core::sc_event never_;
+  std::exception_ptr error_;
 };
-
-// Runs a program on SystemC models of the platform, from cold caches. A command starts as soon as
-// those that it waits for are done and its engine has a channel free; earlier ones go first.
-// With `exact`, every bus burst is a transaction.
-RunRecord execute(const Platform& platform, const Program& program, bool exact,
-                  const rtl::RtlBlocks* rtl = nullptr);
 
 }  // namespace spillway::sim

@@ -9,6 +9,12 @@
 
 namespace spillway::sim {
 
+// One command of one inference. Inferences are numbered in the order in which they start.
+struct CommandRef {
+  int inference = -1;
+  CommandId command = -1;
+};
+
 struct CommandRecord {
   Duration start;
   Duration end;
@@ -17,13 +23,23 @@ struct CommandRecord {
   int channel = 0;
   // The end of this command let the present one start. It is a dependency, or the last command on
   // the same channel.
-  CommandId started_by = -1;
+  CommandRef started_by;
 };
 
 struct StallRecord {
   CommandId command = 0;
   StallCause stall_cause;
   Duration time;
+};
+
+struct InferenceRecord {
+  std::vector<CommandRecord> commands;
+  std::vector<StallRecord> stalls;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(commands, stalls);
+  }
 };
 
 // Each member describes the first inference, unless its comment says otherwise.

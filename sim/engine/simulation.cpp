@@ -1,47 +1,10 @@
 #include "sim/engine/simulation.h"
 
 #include "planner/plan/jobs.h"
-#include "sim/engine/dispatcher.h"
+#include "sim/engine/frames.h"
 
 namespace spillway::sim {
 namespace {
-
-Program program_of(const Graph& graph, const Platform& platform, const Plan& plan,
-                   FunctionalModel* functional_model) {
-  // The runtime's own time goes with the last operator, where no transfer can hide it.
-  CommandId last_step = size_of(plan.commands) - 1;
-  while (last_step > 0 && plan.commands[last_step].is_transfer()) {
-    --last_step;
-  }
-  const auto job_at = [&, last_step](CommandId id) {
-    const Command& command = plan.commands[id];
-    Job job = job_of(graph, platform, plan, command);
-    if (id == last_step) {
-      job.setup +=
-          platform.engines[command.engine].clock.cycles_covering(platform.runtime.invoke_time);
-    }
-    return job;
-  };
-  Program program{.job_of = job_at, .functional_model = functional_model};
-  for (const Command& command : plan.commands) {
-    program.tasks.push_back({command.engine, command.waits_for});
-  }
-  for (const BufferId id : plan.outputs) {
-    const Buffer& buffer = plan.buffers[id];
-    const Pool& pool = platform.pool(buffer.pool);
-    program.outputs.push_back({pool.memory, pool.base + buffer.offset.count, buffer.size});
-  }
-  return program;
-}
-
-const std::string& name_of(const Platform& platform, int engine, const StallCause& stall_cause) {
-  if (stall_cause.kind == StallCause::Kind::engine) {
-    return platform.engines[engine].name;
-  }
-  const MemorySpec& memory = platform.memories[stall_cause.memory];
-  return stall_cause.kind == StallCause::Kind::bus ? platform.buses[memory.bus.value()].name
-                                                   : memory.name;
-}
 
 std::vector<EngineTimes> engine_times(const Platform& platform, const Plan& plan,
                                       const RunRecord& record) {
@@ -80,6 +43,15 @@ std::vector<StageTimes> stage_times(const Plan& plan, const RunRecord& record) {
 
 }  // namespace
 
+const std::string& name_of(const Platform& platform, int engine, const StallCause& stall_cause) {
+  if (stall_cause.kind == StallCause::Kind::engine) {
+    return platform.engines[engine].name;
+  }
+  const MemorySpec& memory = platform.memories[stall_cause.memory];
+  return stall_cause.kind == StallCause::Kind::bus ? platform.buses[memory.bus.value()].name
+                                                   : memory.name;
+}
+
 std::string largest_of(const StallBreakdown& stalls) {
   const auto largest =
       std::max_element(stalls.begin(), stalls.end(),
@@ -96,7 +68,8 @@ double Simulation::frames_per_second() const {
 Simulation simulate(const Graph& graph, const Platform& platform, const Plan& plan,
                     const SimulationOptions& options) {
   const bool exact = options.exact || options.rtl != nullptr;
-  Program program = program_of(graph, platform, plan, options.functional_model);
+  Program program = program_of(graph, platform, plan);
+  program.functional_model = options.functional_model;
   program.frames = options.frames;
   Simulation simulation{
       .exact = exact,
@@ -120,7 +93,7 @@ Simulation simulate(const Graph& graph, const Platform& platform, const Plan& pl
       last = id;
     }
   }
-  for (CommandId id = last; id >= 0; id = record.commands[id].started_by) {
+  for (CommandId id = last; id >= 0; id = record.commands[id].started_by.command) {
     simulation.critical_commands.push_back(id);
     for (const auto& [resource, time] : simulation.commands[id]) {
       simulation.critical_path[resource] += time;

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "models/spec/single_loads.h"
-#include "sim/engine/dispatcher.h"
+#include "sim/engine/frames.h"
 #include "sim/study/study.h"
 
 namespace spillway::probe {
@@ -82,7 +82,7 @@ Job transfer_job(const Probe& probe, const EngineSpec& engine, ProbeSpace& space
 }
 
 Duration time_alone(const Platform& platform, int engine, const Job& job) {
-  sim::Program program{.tasks = {{engine}}, .job_of = [&job](CommandId /*id*/) { return job; }};
+  sim::Program program{.steps = {{engine}}, .job_of = [&job](CommandId /*id*/) { return job; }};
   if (const Stream& last = job.streams.back(); last.direction == Direction::write) {
     program.outputs.push_back({last.memory, last.pattern.base, last.pattern.segment});
   }
@@ -114,7 +114,7 @@ Duration median_time_beside(const Probe& probe, const Platform& platform, int en
                           Job{.setup = platform.engines[engine].clock.cycles_covering(delay)}, job};
     const sim::RunRecord record =
         sim::execute(platform,
-                     {.tasks = {{dma}, {engine}, {engine, {1}}},
+                     {.steps = {{dma}, {engine}, {engine, {1}}},
                       .job_of = [&jobs](CommandId id) { return jobs.at(id); }},
                      true);
     if (record.commands[0].end < record.commands[2].end) {

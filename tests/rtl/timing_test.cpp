@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "rtl/host/blocks.h"
-#include "sim/engine/dispatcher.h"
+#include "sim/engine/frames.h"
 #include "tests/fixtures/catch.h"
 #include "tests/rtl/bench.h"
 
@@ -27,7 +27,7 @@ void compare_timing(rtl::BlockKind kind, int engine, const std::vector<std::pair
     sim::Program program{.job_of = [&jobs](CommandId id) { return jobs[id]; }};
     for (int id = 0; id < jobs_in_each; ++id) {
       jobs.push_back(make_job(platform, dice));
-      program.tasks.push_back(
+      program.steps.push_back(
           {engine, id < abreast ? std::vector<CommandId>{} : std::vector{id - abreast}});
     }
     const rtl::RtlBlocks blocks{platform, {kind}};

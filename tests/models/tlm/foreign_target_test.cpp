@@ -7,7 +7,7 @@
 #include "models/engines/traffic_source.h"
 #include "models/memory/cache.h"
 #include "models/memory/memory.h"
-#include "sim/engine/dispatcher.h"
+#include "sim/engine/frames.h"
 #include "tests/fixtures/catch.h"
 #include "tests/models/tlm/host.h"
 #include "tests/rtl/bench.h"
@@ -137,7 +137,7 @@ TEST_CASE("Plain transactions take as long as the chip's timing-only ones", "[mo
       .streams = {stream(16384, Direction::read, 1), stream(32768, Direction::write, 1)}};
   for (const int engine : {0, 1, 2}) {
     const Job& job = engine == 2 ? copying : computing;
-    const sim::Program program{.tasks = {{engine}}, .job_of = [&job](CommandId) { return job; }};
+    const sim::Program program{.steps = {{engine}}, .job_of = [&job](CommandId) { return job; }};
     const Duration in_chip = sim::execute(platform, program, true).commands[0].end;
     // With a coalescer the engine sends timing-only transactions, which must pass the checkers too.
     const Coalescer exact{platform, true};

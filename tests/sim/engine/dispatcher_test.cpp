@@ -1,5 +1,4 @@
-#include "sim/engine/dispatcher.h"
-
+#include "sim/engine/frames.h"
 #include "tests/fixtures/catch.h"
 #include "tests/fixtures/fixtures.h"
 
@@ -49,7 +48,7 @@ struct Task {
 sim::RunRecord run(const std::vector<Task>& tasks, const Names& settings, bool exact) {
   sim::Program program{.job_of = [&tasks](CommandId id) { return tasks[id].job; }};
   for (const Task& task : tasks) {
-    program.tasks.push_back({task.engine, task.waits_for});
+    program.steps.push_back({task.engine, task.waits_for});
   }
   return sim::execute(platform_from(bench, settings), program, exact);
 }
