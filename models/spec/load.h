@@ -18,6 +18,13 @@ struct PoolSize {
   bool yields = false;  // If the memory has less room, the pool shrinks to fit.
 };
 
+// Room in one memory that belongs to the other networks of a scenario.
+struct TakenRoom {
+  std::string memory;
+  std::optional<PoolKind> pool;  // It comes out of this pool's size too, if it has one.
+  Bytes size;
+};
+
 struct PlatformOptions {
   Names settings;       // Each is KEY=VALUE, and they are applied in order.
   std::string runtime;  // If this is empty, the platform's own runtime is used.
@@ -28,6 +35,7 @@ struct PlatformOptions {
   bool stays_in_first_memory = false;
   Bytes reserved_ram;  // The application keeps this much of the fast pool's memory.
   Bytes reserved_flash;
+  std::vector<TakenRoom> taken;
   // Returns the runtime's overheads for the model. The loader calls it once the engines and the
   // runtime are known, and before it places any pools.
   std::function<Overheads(const Platform&)> overheads_of;

@@ -79,12 +79,12 @@ YamlNode runtime_node(const YamlNode& reference, const YamlNode& document,
     runtime.merge(own);
   }
   runtime.name = name;
-  runtime.allow_only({"kind",           "part",         "planner",        "kernels",
-                      "skips_fallback", "drives",       "call",           "invoke_time",
-                      "build",          "scale",        "shares_rows",    "joins_in_place",
-                      "not_modelled",   "arena",        "release",        "arena_error",
-                      "code",           "stack",        "copies_weights", "prefers_external_ram",
-                      "fuses",          "spreads_arena"});
+  runtime.allow_only({"kind",           "part",          "planner",        "kernels",
+                      "skips_fallback", "drives",        "call",           "invoke_time",
+                      "build",          "scale",         "shares_rows",    "joins_in_place",
+                      "not_modelled",   "arena",         "release",        "arena_error",
+                      "code",           "stack",         "copies_weights", "prefers_external_ram",
+                      "fuses",          "spreads_arena", "preemption",     "keeps_arenas_apart"});
   return runtime;
 }
 
@@ -109,7 +109,11 @@ RuntimeSpec read_runtime(const YamlNode& runtime, const Names& known_planners,
       .stack = size_or_zero("stack"),
       .copies_weights = keys.optional_flag("copies_weights"),
       .prefers_external_ram = keys.optional_flag("prefers_external_ram"),
-      .spreads_arena = keys.optional_flag("spreads_arena")};
+      .spreads_arena = keys.optional_flag("spreads_arena"),
+      .preemption = keys.has("preemption")
+                        ? static_cast<Preemption>(runtime.at("preemption").choice(preemption_names))
+                        : Preemption::commands,
+      .keeps_arenas_apart = keys.optional_flag("keeps_arenas_apart")};
   if (const YamlNode* arena = runtime.find("arena")) {
     spec.arena = known_arenas.empty() ? ArenaModel{arena->text()}
                                       : known_arenas[arena->choice(names_of(known_arenas))];

@@ -7,6 +7,12 @@
 
 namespace spillway::inline hw {
 
+// Says when a network of higher priority may take an engine from another: between commands, or only
+// between inferences.
+enum class Preemption { commands, inferences };
+
+inline const Names preemption_names{"commands", "inferences"};
+
 struct RuntimeSpec {
   std::string name;
   std::string planner;       // This planner behaves as the runtime does.
@@ -31,6 +37,9 @@ struct RuntimeSpec {
   bool prefers_external_ram = false;
   // An arena that outgrows its first memory keeps its start there, and only the rest moves out.
   bool spreads_arena = false;
+  Preemption preemption = Preemption::commands;
+  // Each network keeps tensors of its own, even if it never runs at the same time as another.
+  bool keeps_arenas_apart = false;
 
   // Returns the planner under which the runtime places every tensor itself. The name is empty if
   // the runtime leaves that to our planners.

@@ -20,6 +20,11 @@ void Supply::scale(EnergySpec& energy) const {
       figure->value *= factor;
     }
   }
+  for (LowPowerState& state : energy.low_power) {
+    state.watts.value *= factor;
+    state.retention_watts *= factor;
+    state.wake_joules *= factor;
+  }
 }
 
 std::string Supply::description() const {

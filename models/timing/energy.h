@@ -14,7 +14,7 @@ enum class EnergyUse {
   mac,     // Joules for each cycle of a multiplier.
   cycle,   // Joules for each cycle in which an engine has a command.
   active,  // Watts while a memory is busy.
-  leak,    // Watts all the time.
+  leak,    // Watts whenever the part is not in a low-power state.
 };
 
 // The names are in the order of EnergyUse.
@@ -25,8 +25,24 @@ struct EnergyFigure {
   std::string source;  // It is empty if the figure is assumed.
 };
 
+// The states in which a part may spend the time between inferences, from the lightest.
+enum class PowerMode { idle, gated, asleep };
+
+inline const Names power_mode_names{"idle", "gated", "asleep"};
+
+struct LowPowerState {
+  PowerMode mode = PowerMode::idle;
+  EnergyFigure watts;
+  // A memory draws this much more for each block that holds something worth keeping.
+  double retention_watts = 0;
+  Bytes retention_block{1};
+  Duration wake_time;      // The part draws its `static` power while it wakes.
+  double wake_joules = 0;  // Each waking takes this beside that power.
+};
+
 struct EnergySpec {
   std::array<std::optional<EnergyFigure>, 6> figures;  // By EnergyUse.
+  std::vector<LowPowerState> low_power;
 
   [[nodiscard]] double operator[](EnergyUse use) const {
     const std::optional<EnergyFigure>& figure = figures.at(static_cast<std::size_t>(use));
@@ -34,7 +50,8 @@ struct EnergySpec {
   }
 };
 
-// Reads the `energy` key of a part, which may give figures for `uses` and for `static`.
+// Reads the `energy` key of a part, which may give figures for `uses` for `static`, and for
+// low-power states.
 EnergySpec read_energy(const YamlNode& part, Names uses);
 
 }  // namespace spillway::inline hw

@@ -15,12 +15,13 @@ enum class FailureKind {
   import,
   invalid_plan,
   mismatch,
-  unsupported
+  unsupported,
+  deadline
 };
 
 inline const std::string& to_string(FailureKind kind) {
-  static const Names names{"fast_arena", "reservation",  "slow_pool", "flash",
-                           "import",     "invalid_plan", "mismatch",  "unsupported"};
+  static const Names names{"fast_arena",   "reservation", "slow_pool",   "flash",   "import",
+                           "invalid_plan", "mismatch",    "unsupported", "deadline"};
   return names[static_cast<std::size_t>(kind)];
 }
 
