@@ -13,6 +13,9 @@ namespace {
 constexpr double kibi = 1024;
 constexpr double mebi = kibi * kibi;
 constexpr double gibi = mebi * kibi;
+constexpr double hour = 3600;
+constexpr double day = 24 * hour;
+constexpr double year = 365.25 * day;
 // This limit keeps sums of a few addresses and sizes inside 64 bits, and every size exact as a
 // double.
 constexpr double max_size = 0x1p52;
@@ -170,18 +173,45 @@ Bandwidth parse_bandwidth(std::string_view text) {
   return Bandwidth{rate};
 }
 
-Duration parse_duration(std::string_view text) {
+double parse_seconds(std::string_view text) {
   if (trim(text) == "0") {
-    return {};
+    return 0;
   }
-  return from_seconds(scaled_number(text, "a time such as 50 ns or 8 us",
-                                    {{"ps", 1e-12},
-                                     {"ns", 1e-9},
-                                     {"us", 1e-6},
-                                     {"ms", 1e-3},
-                                     {"s", 1},
-                                     {"min", 60},
-                                     {"h", 3600}}));
+  return scaled_number(text, "a time such as 50 ns or 8 us",
+                       {{"ps", 1e-12},
+                        {"ns", 1e-9},
+                        {"us", 1e-6},
+                        {"ms", 1e-3},
+                        {"s", 1},
+                        {"min", 60},
+                        {"h", hour},
+                        {"d", day},
+                        {"day", day},
+                        {"days", day},
+                        {"month", year / 12},
+                        {"months", year / 12},
+                        {"year", year},
+                        {"years", year}});
+}
+
+Duration parse_duration(std::string_view text) {
+  return from_seconds(parse_seconds(text));
+}
+
+double parse_rate(std::string_view text) {
+  return scaled_number(text, "a rate such as 30 Hz",
+                       {{"", 1},
+                        {"hz", 1},
+                        {"fps", 1},
+                        {"khz", 1e3},
+                        {"/s", 1},
+                        {"/min", 1.0 / 60},
+                        {"/h", 1 / hour},
+                        {"/day", 1 / day}});
+}
+
+double parse_coulombs(std::string_view text) {
+  return scaled_number(text, "a charge such as 225 mAh", {{"mah", hour / 1000}, {"ah", hour}});
 }
 
 double parse_joules(std::string_view text) {
@@ -192,7 +222,10 @@ double parse_joules(std::string_view text) {
                                             {"nj", 1e-9},
                                             {"uj", 1e-6},
                                             {"mj", 1e-3},
-                                            {"j", 1}});
+                                            {"j", 1},
+                                            {"kj", 1e3},
+                                            {"mwh", hour / 1000},
+                                            {"wh", hour}});
 }
 
 double parse_watts(std::string_view text) {
@@ -256,6 +289,16 @@ std::string to_string(Duration duration) {
 
 std::string to_string(Frequency frequency) {
   return three_digits(frequency.hertz, {{"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}});
+}
+
+std::string seconds_text(double seconds) {
+  return three_digits(seconds, {{"ns", 1e-9},
+                                {"us", 1e-6},
+                                {"ms", 1e-3},
+                                {"s", 1},
+                                {"h", hour},
+                                {"days", day},
+                                {"years", year}});
 }
 
 std::string joules_text(double joules) {

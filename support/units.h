@@ -90,8 +90,11 @@ Bytes parse_size(std::string_view text);
 Frequency parse_frequency(std::string_view text);
 Bandwidth parse_bandwidth(std::string_view text);
 Duration parse_duration(std::string_view text);
+double parse_seconds(std::string_view text);  // It has no limit, as a battery's life has none.
+double parse_rate(std::string_view text);     // The result is in hertz.
 int64_t parse_integer(std::string_view text);
 double parse_joules(std::string_view text);
+double parse_coulombs(std::string_view text);
 double parse_watts(std::string_view text);
 double parse_volts(std::string_view text);
 double parse_number(std::string_view text);
@@ -102,6 +105,7 @@ std::string to_exact_string(Bytes bytes);    // 6,021,120 B (5.74 MiB)
 std::string to_flag(Bytes bytes);            // 5880K, exactly
 std::string to_string(Duration duration);    // 88.5 ms
 std::string to_string(Frequency frequency);  // 80 MHz
+std::string seconds_text(double seconds);    // 88.5 ms, or 2.1 years
 std::string joules_text(double joules);      // 1.25 mJ
 std::string watts_text(double watts);        // 80 mW
 std::string with_commas(int64_t number);

@@ -56,27 +56,36 @@ double Energy::sourced_joules() const {
   return sum;
 }
 
-Energy energy_of(const Platform& platform, const Simulation& simulation) {
-  const RunRecord& record = simulation.record;
-  EnergyAccount account{simulation.latency};
+Energy energy_of(const Platform& platform, const Activity& activity) {
+  EnergyAccount account{activity.awake};
   for (std::size_t i = 0; i < platform.engines.size(); ++i) {
-    const EngineTimes& times = simulation.engines[i];
-    const double cycles = to_seconds(times.busy + times.stall) * platform.engines[i].clock.hertz;
+    const Activity::OfEngine& work = activity.engines[i];
+    const double cycles = to_seconds(work.time) * platform.engines[i].clock.hertz;
     account.charge(platform.engines[i],
-                   {{EnergyUse::mac, times.multiplies}, {EnergyUse::cycle, cycles}});
+                   {{EnergyUse::mac, work.multiplies}, {EnergyUse::cycle, cycles}});
   }
   for (std::size_t i = 0; i < platform.memories.size(); ++i) {
-    const MemoryCounters& counters = record.memories[i];
+    const MemoryCounters& counters = activity.memories[i];
     account.charge(platform.memories[i], {{EnergyUse::read, bytes_as_amount(counters.read)},
                                           {EnergyUse::write, bytes_as_amount(counters.written)},
                                           {EnergyUse::active, to_seconds(counters.busy)}});
   }
   for (std::size_t i = 0; i < platform.caches.size(); ++i) {
-    const CacheCounters& counters = record.caches[i];
+    const CacheCounters& counters = activity.caches[i];
     account.charge(platform.caches[i], {{EnergyUse::read, bytes_as_amount(counters.read)},
                                         {EnergyUse::write, bytes_as_amount(counters.written)}});
   }
   return account.take();
+}
+
+Energy energy_of(const Platform& platform, const Simulation& simulation) {
+  Activity activity{.awake = simulation.latency};
+  activity.memories = simulation.record.memories;
+  activity.caches = simulation.record.caches;
+  for (const EngineTimes& times : simulation.engines) {
+    activity.engines.push_back({times.busy + times.stall, times.multiplies});
+  }
+  return energy_of(platform, activity);
 }
 
 }  // namespace spillway::sim

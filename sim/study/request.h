@@ -64,6 +64,8 @@ struct Request {
   int frames = 1;
   std::optional<VerifyOptions> verify;
   imports::ImportOptions imports;
+  // The networks of a scenario's earlier tasks. A Linux driver has already imported their buffers.
+  std::vector<std::shared_ptr<const Graph>> earlier_tasks;
   RtlOptions rtl;
 
   // The name of the built-in planner that was asked for. It is empty if none was.

@@ -25,9 +25,12 @@ namespace {
 
 std::vector<Graph> other_models_of(const Request& request) {
   std::vector<Graph> graphs;
-  graphs.reserve(request.imports.other_models.size());
+  graphs.reserve(request.imports.other_models.size() + request.earlier_tasks.size());
   for (const std::string& model : request.imports.other_models) {
     graphs.push_back(readers::load_model(model, {.files = request.files()}));
+  }
+  for (const std::shared_ptr<const Graph>& graph : request.earlier_tasks) {
+    graphs.push_back(*graph);
   }
   return graphs;
 }

@@ -4,7 +4,7 @@ namespace spillway::inline hw {
 namespace {
 
 Duration period_of_rate(const std::string& text) {
-  const double hertz = parse_number(replace_all(replace_all(to_lower(text), "hz", ""), "fps", ""));
+  const double hertz = parse_rate(text);
   if (hertz <= 0) {
     reject("'{}' is not a rate such as 30 Hz", text);
   }
