@@ -102,10 +102,26 @@ YamlNode as_node(const Calibrated& calibrated) {
 
 std::string digest_of(const YamlNode& part) {
   YamlNode timing = part;
-  for (const std::string_view key :
-       {"part", "base", "grows", "clock", "max_clock", "energy", "rtl", "not_modelled", "arena",
-        "release", "arena_error", "code", "stack", "copies_weights", "prefers_external_ram",
-        "pointer_bits", "accelerator", "preemption", "keeps_arenas_apart"}) {
+  for (const std::string_view key : {"part",
+                                     "base",
+                                     "grows",
+                                     "clock",
+                                     "max_clock",
+                                     "energy",
+                                     "rtl",
+                                     "not_modelled",
+                                     "arena",
+                                     "release",
+                                     "arena_error",
+                                     "code",
+                                     "stack",
+                                     "copies_weights",
+                                     "prefers_external_ram",
+                                     "pointer_bits",
+                                     "accelerator",
+                                     "preemption",
+                                     "keeps_arenas_apart",
+                                     "overlaps_operators"}) {
     timing.erase(key);
   }
   // A cache's size affects its timing, but a memory's size does not. Only caches have no `kind`.

@@ -18,6 +18,8 @@ struct RuntimeSpec {
   std::string planner;       // This planner behaves as the runtime does.
   Duration invoke_time;      // This overhead is paid once for each inference.
   bool shares_rows = false;  // All the cores share each operator, even under a baseline planner.
+  // It can keep several engines at work on different operators. Most run one operator at a time.
+  bool overlaps_operators = false;
   // The inputs of a concatenation are written straight into its output.
   bool joins_in_place = false;
   // The types of operator that run inside the pass of a convolution or a dense layer.

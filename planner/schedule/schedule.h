@@ -29,6 +29,9 @@ struct Step {
   bool is_alias = false;  // The operator is a view that shares its input's buffer, with no copy.
   std::optional<TensorId> overwrites;  // The input whose place the output takes.
   bool is_direct = false;  // The operator works in the slow pool, as a stage of its own.
+  // In a schedule that overlaps, this step and all later ones wait for all the earlier ones. In a
+  // depth-first stage, only the first step can be a barrier.
+  bool is_barrier = false;
 
   bool operator==(const Step&) const = default;
 };
@@ -83,6 +86,9 @@ struct Schedule {
   // depth-first stage.
   std::vector<std::optional<PoolKind>> pools;
   bool packs_weights = false;
+  // Each engine takes its own steps in order, and waits for another engine only to use its results.
+  // Without this, each operator waits for the one before it.
+  bool overlaps = false;
   // This is set if the schedule is a real runtime's own, and then says where everything lies.
   std::shared_ptr<const runtimes::Deployment> deployment;
 
