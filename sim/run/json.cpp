@@ -3,6 +3,7 @@
 #include "support/formats/json.h"
 
 #include "sim/imports/report.h"
+#include "sim/run/hardware.h"
 #include "sim/run/notes.h"
 #include "sim/run/report.h"
 #include "sim/run/sections/accuracy.h"
@@ -50,40 +51,6 @@ Json model_json(const Graph& graph, const ModelFacts& model) {
           {"uncosted", model.uncosted},
           {"inputs", interfaces_json(graph, graph.inputs)},
           {"outputs", interfaces_json(graph, graph.outputs)}};
-}
-
-Json platform_json(const study::Target& target) {
-  const Platform& platform = target.platform;
-  Json memories = Json::object();
-  for (const MemorySpec& memory : platform.memories) {
-    memories[memory.name] = {{"kind", memory.kind},
-                             {"base", memory.base},
-                             {"size_bytes", memory.size.count},
-                             {"kept_bytes", total_of(memory.kept).count}};
-  }
-  Json pools = Json::object();
-  for (const PoolKind kind : all_pools) {
-    if (contains(middle_pools, kind) && !platform.has_pool(kind)) {
-      continue;
-    }
-    pools[to_string(kind)] =
-        !platform.has_pool(kind)
-            ? Json{}
-            : Json{{"memory", platform.memories[platform.pool(kind).memory].name},
-                   {"size_bytes", platform.pool_size(kind).count}};
-  }
-  int64_t mac_units = 0;
-  for (const EngineSpec& engine : platform.engines) {
-    mac_units +=
-        engine.npu() != nullptr ? engine.npu()->rows * engine.npu()->cols * engine.npu()->depth : 0;
-  }
-  return {{"name", platform.name},
-          {"runtime", platform.runtime.name},
-          {"mac_units", mac_units},
-          {"import_pool_bytes",
-           target.import_spec ? Json(target.import_spec->pool().range.size.count) : Json{}},
-          {"memories", memories},
-          {"pools", pools}};
 }
 
 Json failure_json(const Graph& graph, const planner::Failure& failure) {
@@ -178,51 +145,11 @@ Json simulation_json(const study::Result& result) {
            {"calibrated", !platform.calibrations.empty()},
            {"accuracy", accuracy_json(result.coverage)},
            {"energy", energy_json(simulation.energy)}};
-  for (const char* key : {"critical_path_s", "memories", "caches", "buses", "engines"}) {
-    sim[key] = Json::object();
-  }
+  sim["critical_path_s"] = Json::object();
   for (const auto& [name, time] : simulation.critical_path) {
     sim["critical_path_s"][name] = to_seconds(time);
   }
-  for (std::size_t i = 0; i < platform.memories.size(); ++i) {
-    const MemoryCounters& counters = record.memories[i];
-    sim["memories"][platform.memories[i].name] = {{"read_bytes", counters.read.count},
-                                                  {"write_bytes", counters.written.count},
-                                                  {"busy_s", to_seconds(counters.busy)},
-                                                  {"transactions", counters.transactions}};
-  }
-  for (std::size_t i = 0; i < platform.caches.size(); ++i) {
-    const CacheCounters& counters = record.caches[i];
-    sim["caches"][platform.caches[i].name] = {{"read_bytes", counters.read.count},
-                                              {"write_bytes", counters.written.count},
-                                              {"fill_bytes", counters.filled.count},
-                                              {"write_back_bytes", counters.written_back.count}};
-  }
-  for (std::size_t i = 0; i < platform.buses.size(); ++i) {
-    sim["buses"][platform.buses[i].name] = {{"busy_s", to_seconds(record.buses[i])}};
-  }
-  for (std::size_t i = 0; i < platform.engines.size(); ++i) {
-    sim["engines"][platform.engines[i].name] = {
-        {"busy_s", to_seconds(simulation.engines[i].busy)},
-        {"stall_s", to_seconds(simulation.engines[i].stall)}};
-  }
-  int64_t missed = 0;
-  for (std::size_t i = 0; i < platform.traffic.size(); ++i) {
-    const TrafficCounters& counters = record.traffic[i];
-    missed += counters.missed_lines;
-    sim["traffic"][platform.traffic[i].name] = {
-        {"reserved_bytes", platform.traffic[i].reserved().count},
-        {"moved_bytes", counters.moved.count},
-        {"deadlines", counters.lines},
-        {"missed_deadlines", counters.missed_lines},
-        {"frames", counters.frames},
-        {"spoilt_frames", counters.spoilt_frames},
-        {"longest_line_s", to_seconds(counters.longest_line)}};
-  }
-  const bool is_untested =
-      std::any_of(record.traffic.begin(), record.traffic.end(),
-                  [](const TrafficCounters& counters) { return counters.lines == 0; });
-  sim["missed_deadlines"] = is_untested && missed == 0 ? Json{} : Json(missed);
+  sim.update(hardware_json(platform, simulation));
   return sim;
 }
 

@@ -4,6 +4,7 @@
 #include "sim/imports/report.h"
 #include "sim/options/table.h"
 #include "sim/report/table.h"
+#include "sim/run/hardware.h"
 #include "sim/run/larger_pools.h"
 #include "sim/run/notes.h"
 #include "sim/run/report.h"
@@ -205,70 +206,6 @@ std::string plan_section(const study::Result& result) {
         {"on " + fallback.engine, fmt::format("{}: {}", fallback.reason, some_of(names))});
   }
   return section(fmt::format("Plan ({})", analysis.plan.planner), rows);
-}
-
-std::string hardware_sections(const Platform& platform, const sim::Simulation& simulation) {
-  const sim::RunRecord& record = simulation.record;
-  std::vector<Names> memories{{"", "read", "written", "busy", "", ""}};
-  for (std::size_t i = 0; i < platform.memories.size(); ++i) {
-    const MemorySpec& spec = platform.memories[i];
-    const MemoryCounters& counters = record.memories[i];
-    memories.push_back({spec.name, to_string(counters.read), to_string(counters.written),
-                        to_string(counters.busy), percent(counters.busy, simulation.latency),
-                        fmt::format("{}, {}", to_string(spec.size), spec.timing->description())});
-  }
-  for (std::size_t i = 0; i < platform.caches.size(); ++i) {
-    const CacheCounters& counters = record.caches[i];
-    memories.push_back(
-        {platform.caches[i].name, to_string(counters.read), to_string(counters.written), "", "",
-         fmt::format("{} cache, {} of it fetched from memory", to_string(platform.caches[i].size),
-                     to_string(counters.filled))});
-  }
-  for (int bus = 0; bus < size_of(platform.buses); ++bus) {
-    Names devices;
-    for (const MemorySpec& memory : platform.memories) {
-      if (memory.bus == bus) {
-        devices.push_back(memory.name);
-      }
-    }
-    if (devices.size() > 1 || simulation.critical_path.contains(platform.buses[bus].name)) {
-      memories.push_back({platform.buses[bus].name, "", "", to_string(record.buses[bus]),
-                          percent(record.buses[bus], simulation.latency),
-                          "bus of " + join(devices, " and ")});
-    }
-  }
-  std::vector<Names> engines{{"", "busy", "", "stalled", "", ""}};
-  for (std::size_t i = 0; i < platform.engines.size(); ++i) {
-    const sim::EngineTimes& times = simulation.engines[i];
-    engines.push_back({platform.engines[i].name, to_string(times.busy),
-                       percent(times.busy, simulation.latency), to_string(times.stall),
-                       percent(times.stall, simulation.latency),
-                       platform.engines[i].description()});
-  }
-  return section("Memories", memories, "lrrrrl") + section("Engines", engines, "lrrrrl");
-}
-
-std::string traffic_section(const Platform& platform, const sim::RunRecord& record) {
-  std::vector<Names> rows;
-  for (std::size_t i = 0; i < platform.traffic.size(); ++i) {
-    const TrafficSpec& spec = platform.traffic[i];
-    const TrafficCounters& counters = record.traffic[i];
-    rows.push_back(
-        {spec.name, fmt::format("{} {} every {}, and reserves {} of {}",
-                                spec.direction == Direction::read ? "reads" : "writes",
-                                to_string(spec.frame), to_string(spec.period),
-                                to_string(spec.reserved()), platform.memories[spec.memory].name)});
-    rows.push_back(
-        {"",
-         counters.missed_lines > 0
-             ? fmt::format("MISSES {} of {}, in {} of {}", with_commas(counters.missed_lines),
-                           counted(counters.lines, "deadline"), with_commas(counters.spoilt_frames),
-                           counted(counters.frames, "frame"))
-             : fmt::format("meets all of {}; its slowest line takes {} of {}",
-                           counted(counters.lines, "deadline"), to_string(counters.longest_line),
-                           to_string(spec.deadline))});
-  }
-  return rows.empty() ? "" : section("Traffic", rows);
 }
 
 std::string stage_section(const study::Result& result, bool verbose) {

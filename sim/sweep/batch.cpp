@@ -42,14 +42,6 @@ class Progress {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-// A value that is commented out reads as null, which would silently drop a requirement or a part.
-void refuse_blanks(const YamlNode& node) {
-  if (node.is_blank) {
-    node.complain("the value is empty; give one, or write null to leave it out");
-  }
-  std::for_each(node.children.begin(), node.children.end(), refuse_blanks);
-}
-
 }  // namespace
 
 InputFiles BatchOptions::named_files() const {
@@ -88,7 +80,7 @@ YamlNode read_batch_file(const std::string& path, std::string_view what, const I
   const std::vector<YamlNode> layers = load_yaml_layers(path, {}, what, format_version, files);
   YamlNode document;
   for (const YamlNode& layer : layers) {
-    refuse_blanks(layer);
+    layer.refuse_blanks();
     document.merge(layer);
   }
   Names keys = Space::file_keys;

@@ -59,6 +59,15 @@ void YamlNode::erase_blanks() {
   }
 }
 
+void YamlNode::refuse_blanks() const {
+  if (is_blank) {
+    complain("the value is empty; give one, or write null to leave it out");
+  }
+  for (const YamlNode& child : children) {
+    child.refuse_blanks();
+  }
+}
+
 void YamlNode::merge(const YamlNode& overlay) {
   if (overlay.is_blank) {
     return;

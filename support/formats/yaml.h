@@ -43,7 +43,9 @@ struct YamlNode {
   [[nodiscard]] std::vector<YamlNode> section(std::string_view key) const;
   void allow_only(const Names& keys) const;
   void erase(std::string_view key);
-  void erase_blanks();  // This works at every depth.
+  // These two work at every depth. A value that is commented out would otherwise pass for null.
+  void erase_blanks();
+  void refuse_blanks() const;
   // Maps merge key by key. A blank in `overlay` changes nothing, and anything else replaces what
   // was there.
   void merge(const YamlNode& overlay);
