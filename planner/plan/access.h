@@ -9,12 +9,15 @@ namespace spillway::inline plan {
 // A region of a tensor that a command reads or writes, and the buffer that holds it.
 struct Access {
   static constexpr int of_sums = -1;
+  static constexpr int of_statistics = -2;
 
   TensorId tensor = 0;
   Box region;
   BufferId buffer = no_buffer;
   Direction direction = Direction::read;
-  int position = 0;  // Its place among the command's reads or its writes, or `of_sums`.
+  int position = 0;  // Its place among the command's reads or its writes, or one of the two above.
+
+  [[nodiscard]] bool is_operand() const { return position >= 0; }
 };
 
 // Returns the reads and then the writes, and leaves out the empty ones.

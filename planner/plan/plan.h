@@ -2,6 +2,7 @@
 // them and wait for each other. It says nothing about time. docs/plans.md describes its file.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,13 +37,18 @@ enum class Content {
   values,
   sums,    // An operator's partial sums for this region of its output.
   packed,  // The values, compressed as one LZ4 block.
+  // An online softmax's running maximum and total for each row, and the factor by which its latest
+  // block rescaled the earlier ones. The region has the extent 1 along the rows.
+  statistics,
+  unnormalised,  // A block of an online softmax's output, not yet divided by the total.
   // The rest occur only in a real runtime's own layout.
   encoded,  // Weights as an NPU's compiler compresses them. The NPU decodes them as it reads.
   chained,  // Values that pass from one operator to the next inside the engine, and take no room.
   shared,   // Values in reserved room that other tensors use too, as a slice uses its source's.
 };
 
-inline const Names content_names{"values", "sums", "packed", "encoded", "chained", "shared"};
+inline const Names content_names{"values",       "sums",    "packed",  "statistics",
+                                 "unnormalised", "encoded", "chained", "shared"};
 inline const std::string& name_of(Content content) {
   return content_names[static_cast<std::size_t>(content)];
 }
@@ -61,7 +67,7 @@ struct Buffer {
 
   // Whether operators can use its content as the tensor's values.
   [[nodiscard]] bool holds_values() const {
-    return content != Content::sums && content != Content::packed;
+    return content == Content::values || content >= Content::encoded;
   }
 
   [[nodiscard]] bool has_room_of_its_own() const {
@@ -115,11 +121,13 @@ enum class CommandKind {
   compute,
   accumulate,  // Adds a `part` of the inputs into `sums`, and writes no output.
   finish,      // Computes from complete `sums`.
-  view,        // The runtime's call of an operator that moves no data. It reads only parameters.
+  // Takes the next block of a softmax's rows into `statistics`, and writes it unnormalised.
+  exponentiate,
+  view,  // The runtime's call of an operator that moves no data. It reads only parameters.
 };
 
-inline const Names command_kind_names{"copy",       "receive", "unpack", "compute",
-                                      "accumulate", "finish",  "view"};
+inline const Names command_kind_names{"copy",       "receive", "unpack",       "compute",
+                                      "accumulate", "finish",  "exponentiate", "view"};
 inline const std::string& name_of(CommandKind kind) {
   return command_kind_names[static_cast<std::size_t>(kind)];
 }
@@ -135,12 +143,19 @@ struct Command {
   std::vector<BufferId> writes;
   Range part;
   BufferId sums = no_buffer;
+  // This input of an `accumulate` or a `finish` comes from an online softmax, so the sums are first
+  // rescaled by that softmax's `statistics`.
+  std::optional<int> online_input;
+  BufferId statistics = no_buffer;
   // This is the only order: commands that do not wait for each other may run at once.
   std::vector<CommandId> waits_for;
 
   [[nodiscard]] bool is_transfer() const { return kind < CommandKind::compute; }
   [[nodiscard]] bool uses_sums() const {
     return kind == CommandKind::accumulate || kind == CommandKind::finish;
+  }
+  [[nodiscard]] bool uses_statistics() const {
+    return kind == CommandKind::exponentiate || online_input.has_value();
   }
 };
 

@@ -53,12 +53,21 @@ enum class Halos {
   kept_except_inputs,  // They are kept, but each tile loads all that it needs of the inputs.
 };
 
+// Says how a stage runs a softmax whose rows its last operator sums over, as in attention. With all
+// but the first, the softmax and what leads to it follow the loop over that sum, a block at a time.
+enum class SoftmaxForm {
+  whole_rows,
+  online,      // One pass keeps a running maximum and total, and rescales the partial sums.
+  two_passes,  // The first finds the maximum and the total, and the second makes the scores again.
+};
+
 // In a depth-first stage, each tile of the last operator's output is pulled through all the steps,
 // so the tensors between them are never whole.
 struct DepthFirst {
   std::vector<Loop> loops;  // The outermost comes first. With none, there is one tile.
   Halos halos = Halos::recomputed;
   bool is_double_buffered = false;
+  SoftmaxForm softmax = SoftmaxForm::whole_rows;
 
   bool operator==(const DepthFirst&) const = default;
 };

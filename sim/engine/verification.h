@@ -18,6 +18,8 @@ struct Verification {
   Bytes compared;
   int64_t array_macs = 0;     // An NPU in RTL did this many MACs.
   int64_t array_results = 0;  // It requantised this many values.
+  // The largest error of a result of an online softmax, as a share of its tensor's largest value.
+  std::optional<double> online_error;
   std::vector<VerifiedOutput> outputs;
   // It names the first mismatch and the outputs that differ, and is empty if all is well.
   std::string mismatch;

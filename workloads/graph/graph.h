@@ -36,6 +36,11 @@ struct Accumulation {
   int64_t words = 1;  // The numbers that make up each sum.
   // For 8-bit inputs a sum is a count of each value, since rescaling a running one would round.
   bool counts_values = false;
+  // Each output is an exponential divided by their total, as in a softmax. So the outputs can be
+  // used before that total is known, if whatever is made of them is rescaled afterwards.
+  bool defers_division = false;
+  // The sums are linear in each input that is cut, so rescaling them is like rescaling that input.
+  bool is_linear = false;
 
   [[nodiscard]] int cut_axis(int input) const {
     return input < size_of(cut_axes) ? cut_axes[input] : no_axis;

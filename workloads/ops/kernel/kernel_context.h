@@ -86,6 +86,8 @@ struct KernelImpl {
   int64_t extent = 1;  // The length of the axis that is cut into parts.
   DataType word = DataType::float32;
   int64_t words = 1;
+  // Only an operator that defers its division has this. It updates `online_words` for each row.
+  std::function<TensorSlice(const Tile&, Values& statistics)> exponentiate;
   // Only a sum of products has this. It takes the same inputs as `finish`.
   std::function<std::optional<Rescaling>(const Tile&)> rescaling;
 };
