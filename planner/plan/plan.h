@@ -16,6 +16,7 @@ using CommandId = int;
 
 inline constexpr BufferId no_buffer = -1;
 inline constexpr int max_commands = 2'000'000;
+inline constexpr int max_frames_in_flight = 8;
 
 inline void check_command_count(int64_t count) {
   if (count > max_commands) {
@@ -149,6 +150,10 @@ struct Command {
   BufferId statistics = no_buffer;
   // This is the only order: commands that do not wait for each other may run at once.
   std::vector<CommandId> waits_for;
+  // If the frame before is still in flight, the command also waits for these commands of it.
+  std::vector<CommandId> waits_for_previous;
+  // Only the first frame runs it. It loads weights that then stay for all later frames.
+  bool runs_once = false;
 
   [[nodiscard]] bool is_transfer() const { return kind < CommandKind::compute; }
   [[nodiscard]] bool uses_sums() const {
@@ -157,6 +162,14 @@ struct Command {
   [[nodiscard]] bool uses_statistics() const {
     return kind == CommandKind::exponentiate || online_input.has_value();
   }
+};
+
+// The part of a pool that each frame in flight has to itself. The buffers in it have the first
+// frame's offsets. The other frames' rooms follow without a gap, and the frames take them in turn.
+struct FrameRoom {
+  PoolKind pool = PoolKind::fast;
+  Bytes offset;
+  Bytes size;
 };
 
 struct Plan {
@@ -174,6 +187,9 @@ struct Plan {
   std::vector<Reservation> reserved;
   // Where each tensor's scales start in their reservation. A last entry says where they all end.
   std::vector<Bytes> scale_offsets;
+  // The first frame runs alone. After it, this many frames may have begun and not ended.
+  int frames_in_flight = 1;
+  std::vector<FrameRoom> frame_rooms;  // A pool has at most one. Frames share what lies below it.
 
   [[nodiscard]] bool streams_input() const { return contains(inputs, no_buffer); }
   // Where the model's inputs start and its outputs end.

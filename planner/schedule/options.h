@@ -7,10 +7,10 @@
 
 namespace spillway::planner {
 
-enum class Objective { latency, traffic, memory, energy };
+enum class Objective { latency, traffic, memory, energy, throughput };
 
 // These are in the order of `Objective`.
-inline const Names objective_names{"latency", "traffic", "memory", "energy"};
+inline const Names objective_names{"latency", "traffic", "memory", "energy", "throughput"};
 
 struct PlannerOptions {
   Objective objective = Objective::latency;

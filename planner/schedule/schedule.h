@@ -2,6 +2,7 @@
 // pool of each tensor. `lay_out` gives it offsets, and `lower` turns it into a plan.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -83,6 +84,9 @@ struct Stage {
   std::optional<DepthFirst> depth_first;  // Without this, each step runs whole in turn.
   WeightUse weights = WeightUse::in_place;
   int weights_lead = 0;  // The weights get their room this many stages early, to be prefetched.
+  // A pipeline of frames is cut before this stage. The sections between cuts share no room, so
+  // each can work on another frame.
+  bool starts_section = false;
 
   bool operator==(const Stage&) const = default;
 };
@@ -100,6 +104,11 @@ struct Schedule {
   bool overlaps = false;
   // This is set if the schedule is a real runtime's own, and then says where everything lies.
   std::shared_ptr<const runtimes::Deployment> deployment;
+  // Each frame in flight has its own inputs and outputs, and its own copy of whatever crosses from
+  // one section to another. With no sections, it has its own copy of every activation.
+  int frames_in_flight = 1;
+  // The first frame copies each of these constants to a pool, where it then lives for good.
+  std::map<TensorId, PoolKind> kept_weights;
 
   bool operator==(const Schedule&) const = default;
 };
