@@ -241,7 +241,7 @@ class Reader {
     draw_from_supply(engine.energy);
     engine.rtl = read_rtl_source(node, options_.files);
     for (const YamlNode& pool : node.at("pools").items()) {
-      engine.pools.push_back(static_cast<PoolKind>(pool.choice(pool_names())));
+      engine.pools.push_back(static_cast<PoolKind>(pool.choice(platform_pool_names())));
     }
     if (engine.is_direct && (engine.mcu() == nullptr || engine.pools.size() < main_pools.size())) {
       node.at("direct").complain("is only for a core whose 'pools' are fast, slow and weights");

@@ -3,7 +3,14 @@
 namespace spillway::inline hw {
 
 const Names& pool_names() {
-  static const Names names{"fast", "slow", "weights", "middle", "middle2", "middle3", "middle4"};
+  static const Names names{"fast",    "slow",    "weights",  "middle",   "middle2",
+                           "middle3", "middle4", "weights2", "weights3", "weights4"};
+  return names;
+}
+
+const Names& platform_pool_names() {
+  static const Names names{pool_names().begin(),
+                           pool_names().begin() + static_cast<int>(PoolKind::weights2)};
   return names;
 }
 
@@ -52,6 +59,24 @@ std::string EngineSpec::description() const {
                            : npu() != nullptr ? npu()->description()
                                               : counted(dma()->channels, "channel");
   return fmt::format("{} at {}", what, to_string(clock));
+}
+
+std::vector<PoolKind> Platform::pools_for_weights() const {
+  std::vector<PoolKind> kinds;
+  for (const PoolKind kind : weights_pools) {
+    if (has_pool(kind)) {
+      kinds.push_back(kind);
+    }
+  }
+  return kinds;
+}
+
+Bytes Platform::room_for_weights() const {
+  Bytes room;
+  for (const PoolKind kind : weights_pools) {
+    room += pool_size(kind);
+  }
+  return room;
 }
 
 Bytes Platform::room_for_tensors(PoolKind kind) const {

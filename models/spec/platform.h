@@ -63,15 +63,35 @@ struct MemorySpec {
   [[nodiscard]] Address end() const { return base + size.count; }
 };
 
-// The middle pools take spills that would otherwise go to the slow pool. The fastest comes first.
-enum class PoolKind { fast, slow, weights, middle, middle2, middle3, middle4 };
+// The middle pools take spills that would otherwise go to the slow pool. Weights that are split
+// over several memories have a pool in each. In both series the fastest comes first.
+enum class PoolKind {
+  fast,
+  slow,
+  weights,
+  middle,
+  middle2,
+  middle3,
+  middle4,
+  weights2,
+  weights3,
+  weights4
+};
 
 inline constexpr std::array main_pools{PoolKind::fast, PoolKind::slow, PoolKind::weights};
 inline constexpr std::array middle_pools{PoolKind::middle, PoolKind::middle2, PoolKind::middle3,
                                          PoolKind::middle4};
-inline constexpr std::array all_pools{PoolKind::fast,   PoolKind::slow,    PoolKind::weights,
-                                      PoolKind::middle, PoolKind::middle2, PoolKind::middle3,
-                                      PoolKind::middle4};
+inline constexpr std::array weights_pools{PoolKind::weights, PoolKind::weights2, PoolKind::weights3,
+                                          PoolKind::weights4};
+inline constexpr std::array all_pools{PoolKind::fast,    PoolKind::slow,     PoolKind::weights,
+                                      PoolKind::middle,  PoolKind::middle2,  PoolKind::middle3,
+                                      PoolKind::middle4, PoolKind::weights2, PoolKind::weights3,
+                                      PoolKind::weights4};
+
+// Whether the pool stores weights. Such a pool is full from the start, and is never written.
+constexpr bool holds_weights(PoolKind pool) {
+  return pool == PoolKind::weights || pool >= PoolKind::weights2;
+}
 
 template <class Value>
 class ByPool {
@@ -86,6 +106,8 @@ class ByPool {
 };
 
 const Names& pool_names();
+// A platform's file calls all the weights pools `weights`, so it knows only these names.
+const Names& platform_pool_names();
 inline const std::string& to_string(PoolKind pool) {
   return pool_names()[static_cast<std::size_t>(pool)];
 }
@@ -114,9 +136,10 @@ struct EngineSpec {
   [[nodiscard]] const NpuSpec* npu() const { return std::get_if<NpuSpec>(&model); }
   [[nodiscard]] const DmaSpec* dma() const { return std::get_if<DmaSpec>(&model); }
 
-  // An engine that can reach the slow pool can also reach the middle pools.
+  // An engine that can reach the slow pool can also reach the middle pools. One that can reach a
+  // weights pool can reach them all.
   [[nodiscard]] bool reaches(PoolKind pool) const {
-    return contains(pools, pool) ||
+    return contains(pools, holds_weights(pool) ? PoolKind::weights : pool) ||
            (contains(middle_pools, pool) && contains(pools, PoolKind::slow));
   }
   [[nodiscard]] Job job_for(const KernelCall& call) const;
@@ -167,9 +190,18 @@ struct Platform {
   [[nodiscard]] Bytes pool_size(PoolKind kind) const {
     return has_pool(kind) ? pool(kind).size : Bytes{};
   }
-  // Returns the pool that holds the stored model, which is the one that -f sizes.
+  [[nodiscard]] bool splits_weights() const { return has_pool(PoolKind::weights2); }
+  // Returns the weights pools that exist, the fastest first.
+  [[nodiscard]] std::vector<PoolKind> pools_for_weights() const;
+  // Returns the size of all the weights pools together.
+  [[nodiscard]] Bytes room_for_weights() const;
+  // Returns the room for the stored model, which is what -f sizes.
+  [[nodiscard]] Bytes flash_size() const {
+    return model_store ? model_store->size : room_for_weights();
+  }
+  // Returns the pool that holds the stored model, or the last of several.
   [[nodiscard]] const Pool& flash_pool() const {
-    return model_store ? *model_store : pool(PoolKind::weights);
+    return model_store ? *model_store : pool(pools_for_weights().back());
   }
   // Returns the RAM that the runtime's copy of the weights takes, or zero if it makes none.
   [[nodiscard]] Bytes weights_copy() const {
@@ -181,9 +213,13 @@ struct Platform {
   // Returns the size of fast pool that this peak of tensors needs. Under a real runtime, that is
   // the whole arena.
   [[nodiscard]] Bytes fast_pool_for(Bytes tensors) const;
-  // Returns the pool in which the model's inputs start and its outputs end.
-  [[nodiscard]] PoolKind io_pool() const {
+  // Returns the pool that takes the tensors for which the fast pool has no room.
+  [[nodiscard]] PoolKind spill_pool() const {
     return has_pool(PoolKind::slow) ? PoolKind::slow : PoolKind::fast;
+  }
+  // Returns the pool in which the model's inputs start and its outputs end.
+  [[nodiscard]] PoolKind io_pool(bool fast_io) const {
+    return fast_io ? PoolKind::fast : spill_pool();
   }
   [[nodiscard]] bool runs_directly(int engine) const {
     return engines[engine].is_direct && has_pool(PoolKind::slow);

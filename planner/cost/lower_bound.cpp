@@ -37,7 +37,7 @@ void add_memory_times(const Graph& graph, const Platform& platform, const Saving
     inputs += is_input ? read[id] : Bytes{};
     outputs += is_output && !is_input ? graph.tensors[id].bytes() : Bytes{};
   }
-  const PoolKind io_pool = savings.has_io_in_fast_pool ? PoolKind::fast : platform.io_pool();
+  const PoolKind io_pool = platform.io_pool(savings.has_io_in_fast_pool);
   weights -= std::min(weights, savings.by_encoding);
   charge(PoolKind::weights, Direction::read,
          std::min(weights, savings.packed_weights.value_or(weights)) + savings.scales);

@@ -54,16 +54,15 @@ void place_scales(const Graph& graph, const Platform& platform, Plan& plan) {
   for (const Buffer& buffer : plan.buffers) {
     counts[buffer.tensor] *= buffer.content == Content::encoded ? 0 : 1;
   }
-  plan.scale_offsets = {Bytes{}};
+  std::vector<Bytes> offsets{Bytes{}};
   for (const int64_t count : counts) {
-    plan.scale_offsets.push_back(plan.scale_offsets.back() +
-                                 platform.overheads.scale_bytes * count);
+    offsets.push_back(offsets.back() + platform.overheads.scale_bytes * count);
   }
   Reservation scales{.use = ReservedFor::scales,
                      .name = "quantisation scales",
                      .pool = PoolKind::weights,
                      .offset = round_up(peak_of(plan, PoolKind::weights), Bytes{4}),
-                     .size = plan.scale_offsets.back()};
+                     .size = offsets.back()};
   for (const Reservation& other : plan.reserved) {
     if (other.use == ReservedFor::records && platform.overheads.keeps_scales_in_arena &&
         other.size >= scales.size) {
@@ -72,6 +71,7 @@ void place_scales(const Graph& graph, const Platform& platform, Plan& plan) {
     }
   }
   if (scales.size > Bytes{0}) {
+    plan.scale_offsets[scales.pool] = std::move(offsets);
     plan.reserved.push_back(std::move(scales));
   }
 }
@@ -86,8 +86,8 @@ Stream stream_in(const Platform& platform, const Reservation& room, Bytes offset
 void read_scales(const Graph& graph, const Platform& platform, const Plan& plan,
                  const Command& command, const Access& access, Job& job) {
   const Reservation& scales = plan.reserved.back();
-  const Bytes start = plan.scale_offsets[access.tensor];
-  const Bytes all = plan.scale_offsets[access.tensor + 1] - start;
+  const Bytes start = plan.scale_offsets[scales.pool][access.tensor];
+  const Bytes all = plan.scale_offsets[scales.pool][access.tensor + 1] - start;
   const bool is_reader = scales.pool == PoolKind::weights
                              ? plan.buffers[access.buffer].pool == PoolKind::weights
                              : !command.is_transfer();

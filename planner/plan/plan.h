@@ -179,14 +179,17 @@ struct Plan {
   std::vector<Command> commands;
   int stages = 0;
   // The buffer of each of the graph's inputs and outputs. A streamed input has `no_buffer`. The
-  // inputs, the weights pool and any state are full from the start.
+  // inputs, the weights pools and any state are full from the start.
   std::vector<BufferId> inputs;
   std::vector<BufferId> outputs;
   // The fast pool is laid out as a real runtime lays out its arena, inputs and outputs included.
   bool is_runtime_layout = false;
   std::vector<Reservation> reserved;
-  // Where each tensor's scales start in their reservation. A last entry says where they all end.
-  std::vector<Bytes> scale_offsets;
+  // The user has asked for the inputs to start in the fast pool, and the outputs to end there.
+  bool fast_io = false;
+  // Where each tensor's scales start in a pool's reservation for them. A last entry says where they
+  // all end. The list is empty for a pool that holds no scales.
+  ByPool<std::vector<Bytes>> scale_offsets;
   // The first frame runs alone. After it, this many frames may have begun and not ended.
   int frames_in_flight = 1;
   std::vector<FrameRoom> frame_rooms;  // A pool has at most one. Frames share what lies below it.
@@ -194,7 +197,7 @@ struct Plan {
   [[nodiscard]] bool streams_input() const { return contains(inputs, no_buffer); }
   // Where the model's inputs start and its outputs end.
   [[nodiscard]] PoolKind io_pool(const Platform& platform) const {
-    return is_runtime_layout ? PoolKind::fast : platform.io_pool();
+    return platform.io_pool(fast_io || is_runtime_layout);
   }
 };
 

@@ -18,6 +18,7 @@ struct PlannerOptions {
   bool stream_input = false;            // The inputs arrive from outside and take no pool space.
   bool xip = false;                     // Weights are only ever read in place.
   bool compress = false;                // Weights are stored as LZ4 blocks.
+  bool fast_io = false;                 // Inputs start in the fast pool, and outputs end there.
 };
 
 }  // namespace spillway::planner

@@ -91,6 +91,20 @@ struct Stage {
   bool operator==(const Stage&) const = default;
 };
 
+// A constant, or a slice of one, and the way from its store to the engines.
+struct WeightPart {
+  TensorId tensor = 0;
+  Box region;
+  PoolKind pool = PoolKind::weights;  // The weights pool that stores it.
+  // If this is set, the part is staged: it is copied to this pool ahead of its first use, and is
+  // read from there.
+  std::optional<PoolKind> via;
+  int lead = 0;  // The copy gets its room this many stages before that use.
+
+  [[nodiscard]] PoolKind read_from() const { return via.value_or(pool); }
+  bool operator==(const WeightPart&) const = default;
+};
+
 struct Schedule {
   std::string planner;
   std::vector<Stage> stages;
@@ -99,6 +113,10 @@ struct Schedule {
   // depth-first stage.
   std::vector<std::optional<PoolKind>> pools;
   bool packs_weights = false;
+  // A constant that is not listed lies whole in the first weights pool. The parts of one that is
+  // listed are neighbours here, and cut it along one axis, in order.
+  std::vector<WeightPart> weight_parts;
+  bool fast_io = false;  // The inputs start in the fast pool, and the outputs end there.
   // Each engine takes its own steps in order, and waits for another engine only to use its results.
   // Without this, each operator waits for the one before it.
   bool overlaps = false;

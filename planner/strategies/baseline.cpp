@@ -19,7 +19,7 @@ Schedule spill_at_boundaries(const Graph& graph, const Platform& platform,
   Schedule schedule{.stages = std::move(stages),
                     .pools = {graph.tensors.size(), PoolKind::fast},
                     .packs_weights = options.compress};
-  const PoolKind spill_pool = platform.io_pool();
+  const PoolKind spill_pool = platform.spill_pool();
   const std::vector<TensorId> owners = buffer_owners(graph, all_steps(schedule));
   std::vector<bool> seen(graph.tensors.size());
   for (Stage& stage : schedule.stages) {

@@ -15,7 +15,7 @@ Json platform_json(const study::Target& target) {
   }
   Json pools = Json::object();
   for (const PoolKind kind : all_pools) {
-    if (contains(middle_pools, kind) && !platform.has_pool(kind)) {
+    if (!contains(main_pools, kind) && !platform.has_pool(kind)) {
       continue;
     }
     pools[to_string(kind)] =

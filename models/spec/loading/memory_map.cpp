@@ -364,7 +364,7 @@ void request_middle_pools(const Platform& platform,
 }  // namespace
 
 void lay_out_memory(Platform& platform, const YamlNode& document, const PlatformOptions& options) {
-  document.at("pools").allow_only(pool_names());
+  document.at("pools").allow_only(platform_pool_names());
   std::vector<PoolRequest> requests;
   for (const PoolKind kind : all_pools) {
     if (auto request = read_pool(platform, document, kind, options)) {

@@ -16,9 +16,10 @@ std::optional<double> amount_under(const Json& row, const std::string& column) {
 // A part that a point lacks costs nothing.
 double kib_of(const Json& row, const std::string& name) {
   const std::string column =
-      name == "imports" ? "platform.import_pool_bytes"
-                        : fmt::format("platform.{}.{}.size_bytes",
-                                      contains(pool_names(), name) ? "pools" : "memories", name);
+      name == "imports"
+          ? "platform.import_pool_bytes"
+          : fmt::format("platform.{}.{}.size_bytes",
+                        contains(platform_pool_names(), name) ? "pools" : "memories", name);
   return number_in(row, column).value_or(0) / 1024;
 }
 
@@ -38,7 +39,7 @@ double price_of_value(const YamlNode& prices, const std::string& label) {
 
 void check_prices(const YamlNode& prices, const Space& space, const Preflight& preflight) {
   prices.allow_only({"base", "per_kib", "per_mac", "per_value"});
-  Names sized = pool_names();
+  Names sized = platform_pool_names();
   sized.insert(sized.end(), preflight.memories.begin(), preflight.memories.end());
   if (preflight.parts.contains("imports")) {
     sized.emplace_back("imports");

@@ -20,7 +20,7 @@ CopyEngines copy_engines_of(const Platform& platform, const PlannerOptions& opti
   CopyEngines engines{
       .weights = transfer_engine(
           platform, options.compress ? CommandKind::unpack : CommandKind::copy, PoolKind::weights),
-      .activations = transfer_engine(platform, CommandKind::copy, platform.io_pool()),
+      .activations = transfer_engine(platform, CommandKind::copy, platform.spill_pool()),
       .share_a_bus =
           platform.has_pool(PoolKind::slow) && bus_to(PoolKind::slow) == bus_to(PoolKind::weights)};
   if (engines.activations && platform.engines[*engines.activations].dma() != nullptr) {
@@ -218,7 +218,7 @@ CommandKind CostModel::load_kind(TensorId tensor) const {
 Cost CostModel::estimate_transfer(TensorId tensor, Direction direction, const Shape& extents) {
   const PoolKind pool = graph_.tensors[tensor].is_constant() ? PoolKind::weights
                         : is_streamed_[tensor]               ? PoolKind::fast
-                                                             : platform_.io_pool();
+                                                             : platform_.spill_pool();
   const std::optional<int> engine = transfer_engine(platform_, load_kind(tensor), pool);
   if (!engine || volume(extents) == 0) {
     return {};

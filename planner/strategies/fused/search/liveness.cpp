@@ -44,7 +44,7 @@ std::vector<LiveTensors> Liveness::pool_choices(int begin, int end) const {
       }
     }
   }
-  const PoolKind spill_pool = costs_.platform().io_pool();
+  const PoolKind spill_pool = costs_.platform().spill_pool();
   std::vector<LiveTensors> mixes;
   for (const PoolKind others : {spill_pool, PoolKind::fast}) {
     for (const PoolKind last : {spill_pool, PoolKind::fast}) {

@@ -56,7 +56,7 @@ class Search {
     LiveTensors inputs;
     for (const TensorId id : graph_.inputs) {
       inputs.push_back(
-          {id, id, costs_.is_streamed(id) ? std::nullopt : std::optional{platform_.io_pool()}});
+          {id, id, costs_.is_streamed(id) ? std::nullopt : std::optional{platform_.spill_pool()}});
     }
     if (!fits_slow_pool(inputs)) {
       return std::nullopt;
@@ -105,7 +105,7 @@ class Search {
       LiveTensors live = from.live;
       live.push_back(view);
       live = liveness_.still_live(std::move(live), position + 1);
-      if ((!liveness_.is_model_output(view.tensor) || view.pool == platform_.io_pool()) &&
+      if ((!liveness_.is_model_output(view.tensor) || view.pool == platform_.spill_pool()) &&
           from.score < next.score_to_beat(live, from.extra_macs)) {
         next.add({.live = std::move(live),
                   .score = from.score,
