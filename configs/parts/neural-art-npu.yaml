@@ -9,8 +9,8 @@ dataflow: streaming
 rows: 9                # [epochs]: a unit has 72 multipliers, for a 3x3 window
 cols: 8                # [epochs]: of 8 kernels
 depth: 4               # [st]: the convolution units
-utilisation: {fitted: 0.8358, prior: 0.8, least: 0.45, most: 1}  # fitted: streams wait for the bus, and lines for their padding
-setup_cycles: {fitted: 2758, prior: 4000, least: 1000, most: 16000}  # fitted: each epoch's units are programmed anew
+utilisation: {fitted: 0.8359, prior: 0.8, least: 0.45, most: 1}  # fitted: streams wait for the bus, and lines for their padding
+setup_cycles: {fitted: 2761, prior: 4000, least: 1000, most: 16000}  # fitted: each epoch's units are programmed anew
 cycles_per_mac: {int8: 1, uint8: 1}  # [st]
 local_buffer: 512 KiB  # assumed: half of it stands for the 256 KiB cache in front of flash
 block: 4 KiB           # assumed

@@ -49,5 +49,5 @@ calibration:
     types: [int8]
     paths: [weights in flash and activations in sram]
     clocks: [cpu at 128 MHz]
-    parts: [cpu 1bcfdc, flash d1a202, flash_cache f0954d, sram ebc168, tvm-cmsis-nn bd5199]
+    parts: [cpu 1bcfdc, flash d1a202, flash_cache f0954d, sram 3627af, tvm-cmsis-nn bd5199]
     operators: [add, conv, dense, depthwise_conv]

@@ -19,7 +19,7 @@ memories:
     size: 128 MiB      # [zephyr]
     clock: 200 MHz     # [zephyr]
     max_clock: 200 MHz # [zephyr]
-    efficiency: {fitted: 0.9291, prior: 1.0, least: 0.25, most: 1}  # fitted
+    efficiency: {fitted: 0.929, prior: 1.0, least: 0.25, most: 1}  # fitted
   psram:
     part: aps6408l     # assumed: it stands for [zephyr]'s APS256XXN
     base: 0x90000000   # [zephyr]
@@ -51,13 +51,13 @@ calibration:
   neural-art:
     measurements: 22
     median_error: 10.1%
-    worst_error: 33.1%
-    likely_error: 13.0%
+    worst_error: 33.0%
+    likely_error: 12.9%
     fewest_macs: 19069952
     most_macs: 1697542832
     planners: [untiled]
     types: [int8, uint8]
     paths: [weights in flash and activations in sram]
     clocks: [cpu at 800 MHz, flash at 200 MHz, npu at 1 GHz, sram at 900 MHz]
-    parts: [cpu 4e7eca, dcache 6ab2bc, flash 899c16, neural-art 17093f, npu ce05f7, sram 07f49c]
+    parts: [cpu 4e7eca, dcache 6ab2bc, flash c45675, neural-art 17093f, npu b713ea, sram 689a9a]
     operators: [add, average_pool, concat, conv, conv_transpose, dense, depthwise_conv, matmul on the core, max_pool, mul, quantize, reduce_mean, reshape, resize, slice, softmax on the core, swish, transpose]
