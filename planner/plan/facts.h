@@ -6,10 +6,10 @@
 namespace spillway::inline plan {
 
 struct Traffic {
-  Bytes spill;           // Activations written outside the fast pool.
-  Bytes reload;          // Activations read from outside it.
-  Bytes weight_reads;    // Weights that are staged count twice, since they are read from two pools.
-  Bytes staged_weights;  // Weights written outside the fast pool, on their way to it.
+  Bytes spill;         // Activations written outside the fast pool.
+  Bytes reload;        // Activations read from outside it.
+  Bytes weight_reads;  // Relayed weights count twice, since they are read from two pools.
+  Bytes relayed;       // Weights written outside the fast pool, on their way to it.
 };
 
 struct StageFacts {

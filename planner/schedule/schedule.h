@@ -96,7 +96,7 @@ struct WeightPart {
   TensorId tensor = 0;
   Box region;
   PoolKind pool = PoolKind::weights;  // The weights pool that stores it.
-  // If this is set, the part is staged: it is copied to this pool ahead of its first use, and is
+  // If this is set, the part is relayed: it is copied to this pool ahead of its first use, and is
   // read from there.
   std::optional<PoolKind> via;
   int lead = 0;  // The copy gets its room this many stages before that use.
