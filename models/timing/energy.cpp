@@ -20,13 +20,8 @@ EnergyFigure read_figure(const YamlNode& entry,
 LowPowerState read_low_power_state(const YamlNode& entry, const EnergySpec& energy,
                                    bool holds_data) {
   const auto parse = [&energy](std::string_view text) {
-    if (!text.ends_with('%')) {
-      return parse_watts(text);
-    }
-    if (!energy.figures.at(static_cast<std::size_t>(EnergyUse::leak))) {
-      reject("a percentage is of the part's 'static' power, and it has none");
-    }
-    return parse_percentage(text) * energy[EnergyUse::leak];
+    return text.ends_with('%') ? parse_percentage(text) * energy[EnergyUse::leak]
+                               : parse_watts(text);
   };
   LowPowerState state{static_cast<PowerMode>(choose(entry.name, power_mode_names, "key")),
                       read_figure(entry, parse)};
@@ -56,7 +51,8 @@ EnergySpec read_energy(const YamlNode& part, Names uses) {
   }
   EnergySpec energy;
   std::vector<const YamlNode*> states;
-  for (const YamlNode& entry : part.section("energy")) {
+  const std::vector<YamlNode> entries = part.section("energy");
+  for (const YamlNode& entry : entries) {
     if (contains(power_mode_names, to_lower(entry.name))) {
       states.push_back(&entry);
       continue;
@@ -69,6 +65,12 @@ EnergySpec read_energy(const YamlNode& part, Names uses) {
         read_figure(entry, use >= static_cast<int>(EnergyUse::active) ? parse_watts : parse_joules);
   }
   for (const YamlNode* entry : states) {
+    // A percentage of a `static` that is not there says nothing, and must not pass for zero.
+    const bool is_relative =
+        trim((entry->is_map() ? entry->at("value") : *entry).text()).ends_with('%');
+    if (is_relative && !energy.figures.at(static_cast<std::size_t>(EnergyUse::leak))) {
+      continue;
+    }
     energy.low_power.push_back(read_low_power_state(*entry, energy, is_memory));
   }
   return energy;
