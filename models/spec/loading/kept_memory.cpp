@@ -3,6 +3,16 @@
 namespace spillway::inline hw {
 namespace {
 
+constexpr const char* other_tasks = "the other tasks";
+
+Bytes taken_in(const MemorySpec& memory, const PlatformOptions& options) {
+  Bytes taken;
+  for (const TakenRoom& room : options.taken) {
+    taken += room.memory == memory.name ? room.size : Bytes{};
+  }
+  return taken;
+}
+
 // The program is stored in the first read-only memory. On a chip with none, it is stored with the
 // weights.
 int program_memory(const Platform& platform, int weights_memory) {
@@ -24,6 +34,17 @@ Bytes reserved_beside(const Platform& platform, PoolKind pool, int memory,
   return pool == PoolKind::fast ? options.reserved_ram : Bytes{};
 }
 
+Bytes taken_from(const Platform& platform, PoolKind pool, int memory,
+                 const PlatformOptions& options) {
+  Bytes taken;
+  for (const TakenRoom& room : options.taken) {
+    const bool is_of_pool =
+        room.pool && (room.pool == pool || (holds_weights(*room.pool) && holds_weights(pool)));
+    taken += is_of_pool && room.memory == platform.memories[memory].name ? room.size : Bytes{};
+  }
+  return taken;
+}
+
 std::vector<Portion> kept_beside(const Platform& platform, PoolKind pool, int memory,
                                  const PlatformOptions& options) {
   const MemorySpec& spec = platform.memories[memory];
@@ -36,6 +57,7 @@ std::vector<Portion> kept_beside(const Platform& platform, PoolKind pool, int me
   if (!spec.grows && pool == PoolKind::weights && memory == program_memory(platform, memory)) {
     kept.push_back({"the runtime's code", platform.runtime.code});
   }
+  kept.push_back({other_tasks, taken_in(spec, options)});
   kept.push_back({"the application", reserved_beside(platform, pool, memory, options)});
   std::erase_if(kept, [](const Portion& portion) { return portion.size == Bytes{0}; });
   return kept;
@@ -50,8 +72,19 @@ void keep_room(Platform& platform, PoolKind pool, int memory, const PlatformOpti
                                to_string(reserved), spec.name, platform.name,
                                to_string(spec.size))};
   }
-  const std::vector<Portion> kept = kept_beside(platform, pool, index, options);
-  spec.kept.insert(spec.kept.end(), kept.begin(), kept.end());
+  for (const Portion& portion : kept_beside(platform, pool, index, options)) {
+    if (portion.name != other_tasks) {
+      spec.kept.push_back(portion);
+    }
+  }
+}
+
+void keep_taken_room(Platform& platform, const PlatformOptions& options) {
+  for (MemorySpec& memory : platform.memories) {
+    if (const Bytes taken = taken_in(memory, options); taken > Bytes{0}) {
+      memory.kept.push_back({other_tasks, taken});
+    }
+  }
 }
 
 std::string describe_kept(const MemorySpec& memory) {

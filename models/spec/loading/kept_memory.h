@@ -21,4 +21,11 @@ void keep_room(Platform& platform, PoolKind pool, int memory, const PlatformOpti
 // Returns text such as "4 KiB for the runtime's stack and 32 KiB for the application".
 std::string describe_kept(const MemorySpec& memory);
 
+// Keeps the room that a scenario's other tasks have in each memory, whichever pools lie there.
+void keep_taken_room(Platform& platform, const PlatformOptions& options);
+
+// Returns how much of a pool's stated size those tasks have, if the pool lies in this memory.
+Bytes taken_from(const Platform& platform, PoolKind pool, int memory,
+                 const PlatformOptions& options);
+
 }  // namespace spillway::inline hw

@@ -23,9 +23,10 @@ const MemorySpec* overlapping(const Platform& platform, const MemorySpec& memory
   return nullptr;
 }
 
-// Returns the first of the named memories that has room for the pool, or else the last.
+// Returns the first of the named memories that has room for the pool, or else the last. A size
+// that `is_stated` covers the other tasks' part of the pool too.
 const YamlNode& choose_memory(const Platform& platform, const YamlNode& names, PoolKind kind,
-                              Bytes needed, const PlatformOptions& options) {
+                              Bytes needed, bool is_stated, const PlatformOptions& options) {
   if (names.items().empty()) {
     names.complain("expected a memory, or a list of them");
   }
@@ -34,7 +35,7 @@ const YamlNode& choose_memory(const Platform& platform, const YamlNode& names, P
     const int memory = index_named(platform.memories, name.text());
     if (memory >= 0 &&
         platform.memories[memory].size - total_of(kept_beside(platform, kind, memory, options)) >=
-            needed) {
+            needed - (is_stated ? taken_from(platform, kind, memory, options) : Bytes{})) {
       return name;
     }
     chosen = memory >= 0 || chosen == nullptr ? &name : chosen;
@@ -114,7 +115,7 @@ std::optional<PoolRequest> read_pool(Platform& platform, const YamlNode& documen
                                          asked             ? asked->size
                                          : size != nullptr ? size->parsed(parse_size)
                                                            : room_wanted(platform, kind, options),
-                                         options);
+                                         asked || size != nullptr, options);
     if (node->at("memory").is_list() && &name != &node->at("memory").children.front()) {
       platform.notices.push_back(fmt::format("the {} pool is in {}, for want of room in {}",
                                              to_string(kind), name.text(),
@@ -155,6 +156,9 @@ std::optional<PoolRequest> read_pool(Platform& platform, const YamlNode& documen
     if (is_default) {
       asked->size -= std::min(asked->size, reserved_beside(platform, kind, memory, options));
     }
+  }
+  if (asked) {
+    asked->size -= std::min(asked->size, taken_from(platform, kind, memory, options));
   }
   if (is_optional && asked && asked->size == Bytes{0}) {
     return std::nullopt;
@@ -197,22 +201,6 @@ void check_alignment(const Platform& platform, int index,
     require(request.pool.alignment, fmt::format("alignment of pool '{}'", to_string(request.kind)));
   }
   require(memory.timing->alignment(), "words, pages or rows of its own");
-}
-
-void grow(Platform& platform, MemorySpec& memory, Bytes needed) {
-  constexpr Bytes page{4096};
-  constexpr int64_t region = int64_t{1} << 30;
-  std::string notice = fmt::format("{} grows from {} to {} to hold its pools", memory.name,
-                                   to_string(memory.size), to_string(round_up(needed, page)));
-  memory.size = round_up(needed, page);
-  if (overlapping(platform, memory) != nullptr) {
-    for (const MemorySpec& other : platform.memories) {
-      memory.base =
-          &other == &memory ? memory.base : std::max(memory.base, round_up(other.end(), region));
-    }
-    notice += fmt::format(", and moves to {:#x}", memory.base);
-  }
-  platform.notices.push_back(notice);
 }
 
 // Places the buffers of cameras and displays at the bottom of a memory. Returns where they end.
@@ -312,7 +300,7 @@ void place_pools(Platform& platform, int index, std::vector<PoolRequest> request
     const Bytes used = offsets_of(requests, start, gap).back() + kept +
                        (has_open_pool ? memory.size / 2 : Bytes{});
     if (used > memory.size) {
-      grow(platform, memory, used);
+      grow_memory(platform, index, used);
     }
   } else {
     fit_pools(platform, memory, requests, start, wishes);
@@ -363,8 +351,26 @@ void request_middle_pools(const Platform& platform,
 
 }  // namespace
 
+void grow_memory(Platform& platform, int index, Bytes needed) {
+  MemorySpec& memory = platform.memories[index];
+  constexpr Bytes page{4096};
+  constexpr int64_t region = int64_t{1} << 30;
+  std::string notice = fmt::format("{} grows from {} to {} to hold its pools", memory.name,
+                                   to_string(memory.size), to_string(round_up(needed, page)));
+  memory.size = round_up(needed, page);
+  if (overlapping(platform, memory) != nullptr) {
+    for (const MemorySpec& other : platform.memories) {
+      memory.base =
+          &other == &memory ? memory.base : std::max(memory.base, round_up(other.end(), region));
+    }
+    notice += fmt::format(", and moves to {:#x}", memory.base);
+  }
+  platform.notices.push_back(notice);
+}
+
 void lay_out_memory(Platform& platform, const YamlNode& document, const PlatformOptions& options) {
   document.at("pools").allow_only(platform_pool_names());
+  keep_taken_room(platform, options);
   std::vector<PoolRequest> requests;
   for (const PoolKind kind : all_pools) {
     if (auto request = read_pool(platform, document, kind, options)) {

@@ -10,4 +10,7 @@ namespace spillway::inline hw {
 // Rejects overlapping and misaligned parts.
 void lay_out_memory(Platform& platform, const YamlNode& document, const PlatformOptions& options);
 
+// Enlarges a memory, and moves it if it would then overlap another.
+void grow_memory(Platform& platform, int index, Bytes needed);
+
 }  // namespace spillway::inline hw
