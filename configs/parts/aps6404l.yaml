@@ -18,4 +18,7 @@ page_crossing_up_to: 84 MHz  # [sibling]
 longest_select: 8 us         # [sparkfun]
 deselect: 50 ns              # [sparkfun]
 efficiency: {prior: 1.0, least: 0.25, most: 1}  # assumed
-energy: {active: 23 mW, static: 0.33 mW}  # assumed: 7 mA and 100 uA at 3.3 V
+energy:
+  active: 23 mW    # assumed: 7 mA at 3.3 V
+  static: 0.33 mW  # assumed: 100 uA at 3.3 V
+  idle: 0.33 mW    # assumed: that standby is the deepest state of the 3 V part

@@ -16,6 +16,7 @@ page: 1 KiB           # [datasheet]; bursts wrap at its end
 longest_select: 4 us  # assumed: 4 or 8 us at 85 C, by revision
 deselect: 20 ns       # assumed
 efficiency: {prior: 1.0, least: 0.25, most: 1}  # assumed
+# It has no low-power states, since every `kind: psram` would inherit them. Platforms state them.
 energy:
   active: 25 mW       # assumed
   static: {value: 0.18 mW, source: "APS6408L-OCx datasheet: 100 uA in standby at 1.8 V"}  # [datasheet]

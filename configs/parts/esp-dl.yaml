@@ -1,5 +1,6 @@
 # Espressif's ESP-DL, which shares each layer's rows among the cores
 # [model] espressif/esp-dl: dl_model_base.hpp
+# [context] espressif/esp-dl: dl_model_context.hpp
 version: 1
 kind: runtime
 planner: untiled
@@ -10,6 +11,7 @@ stack: 8 KiB   # assumed
 kernels: {xtensa: esp-dl-kernels, riscv-pie: esp-dl-kernels-p4}
 copies_weights: true  # [model]: the default of param_copy
 prefers_external_ram: true  # [model]: max_internal_size is 0 by default
+keeps_arenas_apart: true  # [context]: each model allocates its own memory, and holds it until it is deleted
 shares_rows: true
 # It has no `fuses`: dl_module_conv.hpp applies only a ReLU, and any other activation is a pass of its own.
 call: {load: 120, store: 60, alu: 200, branch: 30}  # assumed: the interpreter

@@ -14,4 +14,9 @@ address_clocks: 2     # [idf]
 read_wait_clocks: 20  # [idf]; the part allows 6 to 20
 deselect: 10 ns       # assumed
 efficiency: {prior: 1.0, least: 0.25, most: 1}  # assumed
-energy: {active: 60 mW, static: 0.1 mW}  # assumed
+energy:
+  active: 60 mW   # assumed
+  static: 0.1 mW  # assumed
+  asleep:
+    value: 10 uW  # assumed: about 3 uA at 3.3 V in deep power-down
+    wake_time: 30 us  # assumed: tRES1, as recalled of Macronix's parts

@@ -8,3 +8,5 @@ fuses:  # assumed: the MDLA's convolution feeds its activation and pooling units
   [pad, relu, clip, leaky_relu, prelu, sigmoid, hard_sigmoid, tanh, hard_swish,
    max_pool, average_pool]
 kernels: {neon: xnnpack}
+preemption: inferences  # assumed: priorities order the queue. Older MDLAs' drivers can also preempt, but nothing public says that this one does
+keeps_arenas_apart: true  # assumed: each network's runtime allocates its own working memory

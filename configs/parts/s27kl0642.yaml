@@ -20,3 +20,7 @@ efficiency: {prior: 1.0, least: 0.25, most: 1}  # assumed
 energy:
   active: {value: 108 mW, source: "S27KL0641 datasheet: at most 60 mA at 166 MHz and 1.8 V"}  # [datasheet]
   static: {value: 0.54 mW, source: "S27KL0641 datasheet: 300 uA in standby at 105 C"}  # [datasheet]
+  idle: 0.15 mW  # assumed: about 80 uA at 1.8 V in standby at 25 C
+  asleep:
+    value: 45 uW  # assumed: about 25 uA at 1.8 V in hybrid sleep
+    wake_time: 100 us  # assumed: as recalled from its datasheet

@@ -13,4 +13,5 @@ address_clocks: 6    # [boot]
 read_wait_clocks: 6  # [boot]: command EBh has 2 mode and 4 dummy clocks
 deselect: 10 ns      # assumed
 efficiency: {prior: 1.0, least: 0.25, most: 1}  # assumed
+# It has no low-power states, since every `kind: flash` would inherit them. Platforms state them.
 energy: {active: 40 mW, static: 33 uW}  # assumed: 12 mA and 10 uA at 3.3 V

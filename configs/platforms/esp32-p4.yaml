@@ -9,7 +9,10 @@
 # [cpu] esp_system/port/soc/esp32p4/Kconfig.cpu
 # [clocks] esp_hw_support/port/esp32p4/rtc_clk.c
 # [psram] esp_psram/device/esp_psram_impl_ap_hex.c
+# [sleep] esp_hw_support/sleep_modes.c
 # [example] is espressif/esp-dl: test_apps/model_perf/sdkconfig.defaults.esp32p4
+# [datasheet] is the ESP32-P4 datasheet: tables 5-7 and 5-8
+# [winbond] W25Q128JV datasheet: general description
 version: 1
 runtime: tflm-esp-nn
 runtimes:
@@ -30,11 +33,17 @@ memories:
     interleave: 128 KiB  # assumed
     ports: 2           # assumed
     latency_cycles: 0  # assumed: the first level's miss_cycles hold it
+    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [datasheet]
   flash:
     part: w25q128jv    # [example]: 16 MiB in quad I/O
     base: 0x40000000   # [soc]
     efficiency: 1      # assumed
     clock: 80 MHz      # assumed: as on the ESP32-S3
+    energy:
+      asleep:
+        value: 3.3 uW  # [winbond]
+        source: "W25Q128JV datasheet: 1 uA in power-down, taken at 3.3 V"
+        wake_time: 3 us  # assumed: tRES1, as recalled from that datasheet
   psram:
     part: aps256xxn
     base: 0x48000000   # [soc]
@@ -65,7 +74,20 @@ engines:
   cpu:
     part: esp32-p4-core
     clock: 360 MHz  # [cpu]; chips from revision 3 run at 400 MHz
-    energy: {static: 115 mW}  # assumed: 35 mA idle at 3.3 V
+    energy:
+      cycle:
+        value: 321 pJ  # [datasheet]
+        source: "ESP32-P4 datasheet: 70 mA with one core at work, less idle, taken at 3.3 V"
+      static: {value: 115.5 mW, source: "ESP32-P4 datasheet: 35 mA idle at 360 MHz, taken at 3.3 V"}  # [datasheet]
+      idle: {value: 115.5 mW, source: "ESP32-P4 datasheet: 35 mA idle at 360 MHz, taken at 3.3 V"}  # [datasheet]
+      gated:
+        value: 11.6 mW  # [datasheet]
+        source: "ESP32-P4 datasheet: 3.5 mA in light sleep with every supply on, taken at 3.3 V"
+        wake_time: 564 us  # [sleep]: 240 us in hardware and 324 in software
+      asleep:
+        value: 1.32 mW  # [datasheet]
+        source: "ESP32-P4 datasheet: 0.2 mA in light sleep with the peripherals off, and 0.2 mA to supply PSRAM, taken at 3.3 V"
+        wake_time: 1.5 ms  # assumed: about 1 ms more, to restore the core and the peripherals
   dma:
     kind: dma
     clock: 180 MHz        # [clocks]

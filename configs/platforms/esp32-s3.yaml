@@ -8,9 +8,11 @@
 # [flash] esptool_py/Kconfig.projbuild, spi_flash/esp32s3/Kconfig.flash_freq
 # [psram] esp_psram/esp32s3/esp_psram_impl_octal.c
 # [gdma] hal/esp32s3/include/hal/gdma_ll.h
+# [sleep] esp_hw_support/sleep_modes.c
 # [example] is espressif/esp-tflite-micro: examples/person_detection
 # [datasheet] is the ESP32-S3 datasheet
 # [copies] is project-x51/esp32-s3-memorycopy: README.md
+# [winbond] W25Q128JV datasheet: general description
 version: 1
 runtime: tflm-esp-nn
 runtimes:
@@ -30,12 +32,18 @@ memories:
     interleave: 64 KiB # assumed
     ports: 2           # assumed
     latency_cycles: 0  # assumed
+    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [datasheet]
   flash:
     part: w25q128jv       # [example]
     base: 0x3C000000      # [soc]
     efficiency: 1      # assumed
     clock: 80 MHz         # [flash]
     bus: mspi
+    energy:
+      asleep:
+        value: 3.3 uW  # [winbond]
+        source: "W25Q128JV datasheet: 1 uA in power-down, taken at 3.3 V"
+        wake_time: 3 us  # assumed: tRES1, as recalled from that datasheet
   psram:
     part: aps6408l
     base: 0x3D000000   # [soc]
@@ -43,6 +51,10 @@ memories:
     clock: 80 MHz      # [psram]
     select_clocks: 6   # [psram]: 3 of set-up and 3 of hold
     bus: mspi
+    energy:
+      idle:
+        value: 462 uW  # [datasheet]: the module has the 3.3 V part
+        source: "ESP32-S3 datasheet: 140 uA for 8 MB of octal PSRAM in light sleep at 3.3 V"
 buses:
   # Flash and PSRAM share one controller (docs/en/api-guides/flash_psram_config.rst).
   mspi: {width: 4}  # assumed
@@ -63,6 +75,11 @@ engines:
     energy:
       cycle: {value: {prior: 252 pJ, least: 63 pJ, most: 1008 pJ}, source: "ESP32-S3 datasheet: 51.2 mA with one core at work, less idle"}  # [datasheet]
       static: {value: 109 mW, source: "ESP32-S3 datasheet: 32.9 mA idle at 240 MHz and 3.3 V"}  # [datasheet]
+      idle: {value: 109 mW, source: "ESP32-S3 datasheet: 32.9 mA idle at 240 MHz and 3.3 V"}  # [datasheet]
+      asleep:
+        value: 792 uW  # [datasheet]
+        source: "ESP32-S3 datasheet: 240 uA in light sleep at 3.3 V"
+        wake_time: 515 us  # [sleep]: 133 us in hardware and 382 in software
   dma:
     kind: dma
     protocol: plain

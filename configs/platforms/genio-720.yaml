@@ -16,6 +16,7 @@ memories:
     width: 256         # assumed
     banks: 16          # assumed
     ports: 4           # assumed
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
   dram:
     kind: dram
     base: 0x40000000   # [evk]
@@ -23,8 +24,19 @@ memories:
     bandwidth: {fitted: 22.49 GB/s, prior: 20 GB/s, least: 12 GB/s, most: 25.6 GB/s}  # fitted: 32 bits of LPDDR5-6400
     latency: 120 ns    # assumed
     row_miss: 0        # assumed: within that bandwidth
+    energy:
+      asleep:
+        value: 5 mW  # assumed: 8 GiB of LPDDR5 in self-refresh
+        wake_time: 10 us  # assumed
 engines:
-  cpu: {part: cortex-a78}
+  cpu:
+    part: cortex-a78
+    energy:
+      idle: 300 mW  # assumed: the whole chip under an idle Linux, as is usual for this class
+      asleep:
+        value: 20 mW  # assumed: suspended to RAM, likewise
+        wake_time: 500 ms  # assumed: Linux resumes its drivers
+        wake_energy: 500 mJ  # assumed: about 1 W while it wakes
   mdla:
     kind: npu
     family: mdla
@@ -41,7 +53,7 @@ engines:
     vector_ops: {swish: 2, hard_swish: 1, hard_sigmoid: 1}  # [guide] has a hard swish; TFLite spells a swish as a table and a product
     depthwise_lanes: {fitted: 584.3, prior: 512.0, least: 128, most: 2048}  # fitted
     cycles_per_mac: {int8: 1, uint8: 1, int16: 4, float16: 4}  # [guide]
-    energy: {mac: 0.15 pJ, cycle: 500 pJ, static: 50 mW}  # assumed
+    energy: {mac: 0.15 pJ, cycle: 500 pJ, static: 50 mW, idle: 0}  # assumed: the core's states are the whole chip's
     local_buffer: 256 KiB  # assumed
     block: 32 KiB      # assumed
     setup_cycles: {fitted: 583, prior: 500, least: 100, most: 2500}  # fitted

@@ -11,6 +11,10 @@ memories:
     width: 4           # assumed
     latency_cycles: 0  # assumed
     slower_part: {from: 256 KiB, wait_cycles: 4}  # [spec]: up to four more cycles an access
+    energy:
+      idle:
+        value: 0  # assumed: the core's states are the whole chip's
+        retention: {power: 90 nW, per: 4 KiB}  # assumed: 30 nA at 3 V for each section, as recalled of the nRF52
   flash:
     part: internal-flash
     base: 0x00000000   # [zephyr]
@@ -31,7 +35,12 @@ engines:
     part: cortex-m33
     clock: 128 MHz     # [spec]
     energy:
-      cycle: {value: {prior: 155 pJ, least: 38 pJ, most: 620 pJ}, source: "Nordic: 3.3 mA at 64 MHz and 3 V"}  # [spec]
+      cycle: {value: {prior: 183 pJ, least: 45 pJ, most: 732 pJ}, source: "nRF5340 Product Specification: 7.8 mA at 128 MHz and 3 V"}  # [spec]
+      idle: 2.4 mW  # assumed: about 0.8 mA at 3 V with the clock left at 128 MHz, as recalled from [spec]
+      asleep:
+        value: 4.5 uW  # assumed: 1.5 uA at 3 V in System ON idle with the RTC, as others quote [spec]
+        wake_time: 25 us  # assumed: for the regulator and the oscillator
+        wake_energy: 0.2 uJ  # assumed: about 3 mA while it wakes
   dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
 pools:
   fast:    {memory: sram}

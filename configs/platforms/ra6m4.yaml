@@ -11,6 +11,7 @@ memories:
     size: 256 KiB      # [zephyr]
     width: 4           # assumed
     latency_cycles: 0  # assumed
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
   flash:
     part: internal-flash
     base: 0x00000000   # [zephyr]
@@ -33,6 +34,11 @@ engines:
     fetch_cycles: {fitted: 0.07188, prior: 0.15, least: 0, most: 0.6}  # fitted
     energy:
       cycle: {value: {prior: 330 pJ, least: 82 pJ, most: 1320 pJ}}  # assumed: about 100 uA/MHz at 3.3 V
+      idle: 26 mW  # assumed: about 8 mA at 3.3 V in Sleep, or 40% of the run current
+      asleep:
+        value: 2.3 mW  # assumed: about 0.7 mA at 3.3 V in Software Standby, as recalled from its datasheet
+        wake_time: 250 us  # assumed: mostly for the PLL
+        wake_energy: 4 uJ  # assumed: about 5 mA while it wakes
   dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
 pools:
   fast:    {memory: sram}

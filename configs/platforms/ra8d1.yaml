@@ -11,6 +11,7 @@ memories:
     size: 64 KiB       # assumed
     width: 8           # assumed
     latency_cycles: 0  # assumed
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
   sram:
     kind: sram
     base: 0x22000000   # [zephyr]
@@ -18,6 +19,7 @@ memories:
     clock: 240 MHz     # [mlperf]
     width: 8           # assumed: 64-bit AXI
     bus: axi
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
   flash:
     part: internal-flash
     base: 0x02000000   # [zephyr]
@@ -43,6 +45,12 @@ engines:
   cpu:
     part: cortex-m85
     clock: 480 MHz     # [mlperf]
+    energy:
+      idle: 70 mW  # assumed: 30% of the power at work, about as on the STM32H7s
+      asleep:
+        value: 2.3 mW  # assumed: about 0.7 mA at 3.3 V in Software Standby with all RAM kept, as recalled from its datasheet
+        wake_time: 300 us  # assumed: mostly for the regulator and the PLL
+        wake_energy: 6 uJ  # assumed: about 10 mA while it wakes
   dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
 pools:
   fast:    {memory: [dtcm, sram]}

@@ -12,6 +12,7 @@ memories:
     clock: 250 MHz     # [zephyr]
     width: 8           # [ruhmi]
     latency_cycles: 4  # [ruhmi]
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
   mram:
     part: internal-flash
     base: 0x02000000   # [zephyr]
@@ -28,7 +29,14 @@ memories:
     latency: 60 ns     # assumed, with [zephyr]'s CAS latency of 3
     row_miss: 48 ns    # [zephyr]
     banks: 1           # assumed: the controller keeps one row open
-    energy: {read: 300 pJ, write: 300 pJ, static: 60 mW}  # assumed
+    energy:
+      read: 300 pJ   # assumed
+      write: 300 pJ  # assumed
+      static: 60 mW  # assumed
+      # It takes most of the board's power in sleep. Without it, add --set memories.sdram=null.
+      asleep:
+        value: 10 mW  # assumed: about 3 mA at 3.3 V in self-refresh, as is usual for 512 Mbit
+        wake_time: 1 us  # assumed
   ospi:
     part: mx25lm51245g
     base: 0x90000000   # [zephyr]
@@ -48,8 +56,19 @@ caches:
     memories: [sram, mram, sdram, ospi]
     engines: [cpu]
 engines:
-  cpu: {part: cortex-m85, clock: 1000 MHz}  # [zephyr]
-  npu: {part: ethos-u55, clock: 500 MHz}  # [zephyr]
+  cpu:
+    part: cortex-m85
+    clock: 1000 MHz  # [zephyr]
+    energy:
+      static: 70 mW  # assumed: the chip draws its idle power while the core waits for the NPU
+      idle: 70 mW  # assumed: as the RA8D1, with a faster clock but a finer process
+      asleep:
+        value: 3.3 mW  # assumed: about 1 mA at 3.3 V in Software Standby, since it has more RAM than the RA8D1
+        wake_time: 300 us  # assumed: as the RA8D1
+  npu:
+    part: ethos-u55
+    clock: 500 MHz   # [zephyr]
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
   dma: {kind: dma, clock: 500 MHz, channels: 1, burst: 128}  # assumed: the NPU's own
 pools:
   fast:    {memory: sram}

@@ -1,8 +1,9 @@
 # Raspberry Pi RP2350 with 16 MiB of flash and 8 MiB of PSRAM, one Cortex-M33 at 150 MHz
 # For a board with no PSRAM, such as the Pico 2, add --set memories.psram=null.
-# [datasheet] RP2350 datasheet, chapter 4
+# [datasheet] RP2350 datasheet, chapter 4 and section 14.9.7
 # [sdk] raspberrypi/pico-sdk: src/rp2350/hardware_regs/include/hardware
 # [bench] harston/PicoBench: docs/board-comparison.md, on a WeAct RP2350B
+# [winbond] W25Q128JV datasheet: general description
 version: 1
 runtime: tigris-cmsis-nn
 memories:
@@ -14,6 +15,11 @@ memories:
     banks: 4           # [datasheet]: each half is striped over four; both are taken as one here
     ports: 6           # [datasheet]
     latency_cycles: 0  # [datasheet]
+    energy:
+      idle:
+        value: 0  # [datasheet]: the core's states are the whole chip's
+        source: "RP2350 datasheet: 548 uW in P1.0, with both halves of SRAM, and 204 uW in P1.3, with neither"
+        retention: {power: 172 uW, per: 260 KiB}  # [datasheet]: half of that difference
   flash:
     part: w25q128jv    # [bench]: the boot ROM leaves quad mode, with a command on every read
     base: 0x10000000   # [sdk]
@@ -21,6 +27,11 @@ memories:
     clock: 50 MHz      # [bench]
     deselect: 0        # [bench]: a miss takes its frame and about 5 cycles
     bus: qmi
+    energy:
+      asleep:
+        value: 3.3 uW  # [winbond]
+        source: "W25Q128JV datasheet: 1 uA in power-down, taken at 3.3 V"
+        wake_time: 3 us  # assumed: tRES1, as recalled from that datasheet
   psram:
     part: aps6404l     # [bench]
     base: 0x11000000   # [sdk]
@@ -49,6 +60,17 @@ engines:
     code_cycles: {fitted: 15366, prior: 14000, least: 3000, most: 60000}  # fitted: a kernel's code comes from flash
     energy:
       cycle: {value: {prior: 242 pJ, least: 60 pJ, most: 968 pJ}, source: "Raspberry Pi: about 11 mA at 150 MHz and 3.3 V"}  # [datasheet]
+      idle: 25 mW  # assumed: as [datasheet] gives for the boot ROM with an idle USB bus
+      gated:
+        value: 10 mW  # assumed: about 3 mA at 3.3 V when dormant, with the regulator still switching
+        wake_time: 2 ms  # assumed: for the crystal and the PLL
+        wake_energy: 30 uJ  # assumed: about 5 mA while it wakes
+      # This state keeps the SRAM but not the core, so the program resumes by way of the boot ROM.
+      asleep:
+        value: 204 uW  # [datasheet]
+        source: "RP2350 datasheet: 204 uW in P1.3 at 3.3 V"
+        wake_time: 10 ms  # assumed: the shortest stay that the SDK's pico_low_power allows
+        wake_energy: 250 uJ  # assumed: about the idle power while it wakes
   dma:
     kind: dma
     protocol: plain

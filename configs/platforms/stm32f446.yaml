@@ -3,6 +3,7 @@
 # [hal] STMicroelectronics/stm32f4xx-hal-driver
 # [manual] RM0090, chapter 3, for its siblings
 # [bench] raws-labs/tigris-bench: cortex-m-deployability/boards
+# [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 421, at 25 C
 version: 1
 runtime: tflm-cmsis-nn
 memories:
@@ -12,6 +13,7 @@ memories:
     size: 128 KiB      # [map]
     width: 4           # assumed
     latency_cycles: 0  # assumed
+    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
   flash:
     part: internal-flash
     base: 0x08000000   # [map]
@@ -32,7 +34,22 @@ engines:
     part: cortex-m4
     clock: 180 MHz     # [bench]
     energy:
-      cycle: {value: {prior: 700 pJ, least: 175 pJ, most: 2800 pJ}}  # assumed: about 40 mA at 3.3 V
+      cycle:
+        value: {prior: 843 pJ, least: 210 pJ, most: 3372 pJ}  # [power]
+        source: "ST's power calculator: 46 mA at 180 MHz and 3.3 V, with the ART accelerator and prefetch"
+      idle:
+        value: 37.5 mW  # [power]
+        source: "ST's power calculator: 11.36 mA in Sleep at 180 MHz and 3.3 V"
+      gated:
+        value: 772 uW  # [power]
+        source: "ST's power calculator: 234 uA in Stop on the main regulator at 3.3 V"
+        wake_time: 250 us  # assumed: mostly for the PLL and overdrive
+        wake_energy: 4 uJ  # assumed: about 5 mA while it wakes
+      asleep:
+        value: 182 uW  # [power]
+        source: "ST's power calculator: 55 uA in Stop with under-drive and the flash off at 3.3 V"
+        wake_time: 350 us  # assumed: 100 us more, for the regulator and the flash
+        wake_energy: 6 uJ  # assumed: about 5 mA while it wakes
   dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's

@@ -4,6 +4,7 @@
 # [bench] raws-labs/tigris-bench: cortex-m-deployability/boards
 # [st] ST's summary of the STM32H743
 # The 352 KiB of SRAM in its other domains are left out.
+# [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 450, at 25 C
 version: 1
 runtime: tflm-cmsis-nn
 memories:
@@ -13,6 +14,7 @@ memories:
     size: 128 KiB      # [map]
     width: 8           # assumed
     latency_cycles: 0  # assumed
+    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
   sram:
     kind: sram
     base: 0x24000000   # [map]
@@ -20,6 +22,7 @@ memories:
     clock: 240 MHz     # [bench]
     width: 8           # assumed: 64-bit AXI
     bus: axi
+    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
   flash:
     part: internal-flash
     base: 0x08000000   # [map]
@@ -47,6 +50,19 @@ engines:
     clock: 480 MHz     # [bench]
     energy:
       cycle: {value: {prior: 908 pJ, least: 227 pJ, most: 3632 pJ}, source: "ST: 275 uA/MHz, taken at 3.3 V"}  # [st]
+      idle:
+        value: 167 mW  # [power]
+        source: "ST's power calculator: 50.7 mA in Sleep at 480 MHz and 3 V, taken at 3.3 V"
+      gated:
+        value: 9.17 mW  # [power]
+        source: "ST's power calculator: 2.78 mA in Stop at scale 3 and 3 V, taken at 3.3 V"
+        wake_time: 200 us  # assumed: mostly for the PLL and the voltage scale
+        wake_energy: 10 uJ  # assumed: about 15 mA while it wakes
+      asleep:
+        value: 4.19 mW  # [power]: every domain keeps its RAM
+        source: "ST's power calculator: 1.27 mA in Stop at scale 5 and 3 V, taken at 3.3 V"
+        wake_time: 250 us  # assumed: 50 us more, for the regulator
+        wake_energy: 12 uJ  # assumed: about 15 mA while it wakes
   dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's

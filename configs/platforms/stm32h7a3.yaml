@@ -3,6 +3,7 @@
 # [cmsis] STMicroelectronics/cmsis-device-h7: Include
 # [cube] STMicroelectronics/STM32CubeH7: the NUCLEO-H7A3ZI-Q's examples
 # [openocd] OpenOCD's flash driver for it
+# [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 480, at 25 C
 version: 1
 runtime: x-cube-ai-10
 memories:
@@ -12,12 +13,14 @@ memories:
     size: 128 KiB      # [map]
     width: 8           # assumed
     latency_cycles: 0  # assumed
+    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
   sram:
     kind: sram
     base: 0x24000000   # [map]
     size: 1 MiB        # [map]
     width: 8           # assumed: 64-bit AXI
     bus: axi
+    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
   flash:
     part: internal-flash
     base: 0x08000000   # [map]
@@ -46,6 +49,19 @@ engines:
       cycle:
         value: {fitted: 414.1 pJ, prior: 400 pJ, least: 100 pJ, most: 1600 pJ}  # fitted; the prior is the core's own
         source: fitted to the energies in MLPerf Tiny's results  # fitted
+      # [power] has only the LDO's currents. They are converted to the SMPS as `supply` converts them.
+      idle:
+        value: 40.4 mW  # [power]
+        source: "ST's power calculator: 26.4 mA in Sleep at 280 MHz and 3.3 V on the LDO"
+      gated:
+        value: 750 uW  # [power]
+        source: "ST's power calculator: 490 uA in Stop at scale 3 and 3 V on the LDO"
+        wake_time: 200 us  # assumed: mostly for the PLL and the voltage scale
+        wake_energy: 3 uJ  # assumed: about 5 mA while it wakes
+      asleep:
+        value: 106 uW  # assumed: 32 uA in DStop2 with all RAM kept, as recalled from ST's summary; [power] lacks that mode
+        wake_time: 250 us  # assumed: 50 us more, for the regulator
+        wake_energy: 4 uJ  # assumed: about 5 mA while it wakes
   dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's

@@ -3,6 +3,7 @@
 # [hal] STMicroelectronics/stm32l4xx-hal-driver
 # [mlperf] mlcommons/tiny_results_v0.7: closed/STMicroelectronics/systems
 # [st] ST's summary of the part
+# [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 470, at 25 C
 version: 1
 runtime: tvm-cmsis-nn
 memories:
@@ -12,6 +13,10 @@ memories:
     size: 640 KiB      # [mlperf]
     width: 4           # assumed
     latency_cycles: 0  # assumed
+    energy:
+      idle:
+        value: 0  # [power]: the core's states are the whole chip's
+        retention: {power: 0.7 uW, per: 64 KiB}  # assumed: Stop 2 takes about 1.3 uA more if SRAM3's 384 KiB are kept
   flash:
     part: internal-flash
     base: 0x08000000   # [map]
@@ -36,6 +41,19 @@ engines:
       cycle:
         value: {fitted: 601.5 pJ, prior: 363 pJ, least: 90 pJ, most: 1452 pJ}  # fitted; [st] gives 110 uA/MHz on the LDO
         source: fitted to the energies in MLPerf Tiny's results  # fitted
+      idle:
+        value: 13.9 mW  # [power]
+        source: "ST's power calculator: 4.2 mA in Sleep at 120 MHz and 3 V, taken at 3.3 V"
+      gated:
+        value: 396 uW  # [power]
+        source: "ST's power calculator: 120 uA in Stop 1 with the RTC at 3 V, taken at 3.3 V"
+        wake_time: 62.6 us  # [power] gives 12.6 us, and 50 more are assumed for the PLL
+        wake_energy: 0.43 uJ  # [power]: 2.1 mA for that time
+      asleep:
+        value: 10.1 uW  # [power]
+        source: "ST's power calculator: 3.05 uA in Stop 2 with the RTC at 3 V, taken at 3.3 V"
+        wake_time: 63.1 us  # [power] gives 13.1 us, and 50 more are assumed for the PLL
+        wake_energy: 0.74 uJ  # [power]: 3.55 mA for that time
   dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's

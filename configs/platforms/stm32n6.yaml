@@ -2,6 +2,8 @@
 # [clocks] STMicroelectronics/x-cube-n6-ai-power-measurement: Src/system_clock.c, in overdrive
 # [pools] STMicroelectronics/STM32N6-GettingStarted-ObjectDetection: Model/my_mpools
 # [zephyr] zephyrproject-rtos/zephyr: boards/st/stm32n6570_dk
+# [power] the same repository as [clocks]: Utilities/pwr_scripts/README.md, measured on the core's supply alone
+# [sleep] espressif/esp-idf: components/esp_pm/Kconfig, on leaving half sleep
 version: 1
 runtime: neural-art
 memories:
@@ -13,6 +15,7 @@ memories:
     width: 8           # [pools]
     # AXISRAM2 comes last here, although its addresses are lower, since the compiler fills it last.
     slower_part: {from: 1792 KiB, clock: 400 MHz}  # [clocks]
+    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
   flash:
     part: mx25lm51245g # assumed: it stands for [zephyr]'s MX66UW1G45G
     base: 0x70000000   # [pools]
@@ -29,6 +32,10 @@ memories:
     read_wait_clocks: 13  # [zephyr]: a latency of 7, doubled in fixed mode, less the last address clock
     write_wait_clocks: 6  # [zephyr]: a latency of 7, likewise
     page: 2 KiB        # [zephyr]
+    energy:
+      asleep:
+        value: 72 uW  # assumed: about 40 uA at 1.8 V in half sleep
+        wake_time: 150 us  # [sleep]
 caches:
   dcache:
     size: 32 KiB       # assumed
@@ -39,9 +46,30 @@ caches:
     memories: [sram, flash, psram]
     engines: [cpu]
 engines:
-  cpu: {part: cortex-m55, clock: 800 MHz}       # [clocks]
-  npu: {part: neural-art-npu, clock: 1000 MHz}  # [clocks]
-  dma: {kind: dma, clock: 400 MHz, burst: 1024} # assumed
+  cpu:
+    part: cortex-m55
+    clock: 800 MHz   # [clocks]
+    energy:
+      cycle:
+        value: 88 pJ  # [power]
+        source: "ST's measurement of the core's supply: 150.5 mW with the core at work, less idle, taken at 800 MHz"
+      static:
+        value: 80.3 mW  # [power]
+        source: "ST's measurement of the core's supply: 80.3 mW while the core waits for a frame"
+      idle:
+        value: 80.3 mW  # [power]
+        source: "ST's measurement of the core's supply: 80.3 mW while the core waits for a frame"
+      asleep:
+        value: 3 mW  # assumed: about 1 mA in Stop, as other large Cortex-M chips take with all their SRAM
+        wake_time: 500 us  # assumed: mostly for the regulator and four PLLs
+        wake_energy: 20 uJ  # assumed: what locking them takes beyond `static`
+  npu:
+    part: neural-art-npu
+    clock: 1000 MHz  # [clocks]
+    energy:
+      cycle: 160 pJ  # assumed: about what the other figures leave of [power]'s 265 mW for Tiny YOLOv2
+      idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [power]
+  dma: {kind: dma, clock: 400 MHz, burst: 1024}  # assumed
 pools:
   fast:    {memory: [sram, psram]}
   slow:    {memory: psram, size: 0}  # assumed: unused unless -m asks for it

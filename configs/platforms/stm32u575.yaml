@@ -3,6 +3,8 @@
 # [hal] STMicroelectronics/stm32u5xx-hal-driver
 # [zephyr] zephyrproject-rtos/zephyr: boards/st/nucleo_u575zi_q/doc/index.rst
 # [training] ST's training slides on the STM32U5's caches
+# [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 482, at 25 C
+# [datasheet] ST's datasheet of the STM32U585, which is the same die: tables 75 and 76
 version: 1
 runtime: x-cube-ai-10
 memories:
@@ -12,6 +14,11 @@ memories:
     size: 768 KiB      # [map]
     width: 4           # assumed
     latency_cycles: 0  # assumed
+    energy:
+      idle:
+        value: 0  # [power]: the core's states are the whole chip's
+        source: "ST's power calculator: Stop 3 takes 4.3 uA with all SRAM and 1.8 uA with none, at 3 V on the SMPS"
+        retention: {power: 0.625 uW, per: 64 KiB}  # [power]: a twelfth of that difference
   flash:
     part: internal-flash
     base: 0x08000000   # [map]
@@ -35,6 +42,19 @@ engines:
       cycle:
         value: {fitted: 134.8 pJ, prior: 64 pJ, least: 16 pJ, most: 256 pJ}  # fitted; [zephyr] gives 19.5 uA/MHz, its best case
         source: fitted to the energies in MLPerf Tiny's results  # fitted
+      idle:
+        value: 7.5 mW  # [power]
+        source: "ST's power calculator: 2.5 mA in Sleep at 160 MHz and 3 V on the SMPS"
+      gated:
+        value: 27.9 uW  # [power]
+        source: "ST's power calculator: 9.3 uA in Stop 2 with all SRAM at 3 V on the SMPS"
+        wake_time: 100 us  # [datasheet] gives 20.5 us and 48 to reach range 1; the rest is assumed for the PLL
+        wake_energy: 0.3 uJ  # assumed: about 1 mA while it wakes
+      asleep:
+        value: 6.45 uW  # [power]
+        source: "ST's power calculator: 2.15 uA in Stop 3 with the RTC and 8 KiB of SRAM at 3 V on the SMPS"
+        wake_time: 210 us  # [datasheet] gives 130 us and 48 to reach range 1; the rest is assumed for the PLL
+        wake_energy: 0.6 uJ  # assumed: about 1 mA while it wakes
   dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's
