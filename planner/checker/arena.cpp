@@ -63,6 +63,30 @@ Span span_of(const Histories& histories, BufferId id) {
           history.is_needed_at_end ? std::numeric_limits<int>::max() : span.last};
 }
 
+// A reservation lasts from one operator to another, which says when it is in use only if the
+// operators take turns. The commands of one operator may still run side by side.
+void check_operators_take_turns(const Subject& subject, const Ordering& ordering) {
+  std::vector<CommandId> before;
+  std::vector<CommandId> present;
+  for (const CommandId id : ordering.sorted()) {
+    const Command& command = subject.plan.commands[id];
+    if (command.is_transfer()) {
+      continue;
+    }
+    if (!present.empty() && subject.plan.commands[present.back()].op != command.op) {
+      before = ordering.latest(present);
+      present.clear();
+    }
+    for (const CommandId earlier : before) {
+      if (!ordering.precedes(earlier, id)) {
+        fault("{} does not wait for {}, but a runtime's own arena serves one operator at a time",
+              subject.command_name(id), subject.command_name(earlier));
+      }
+    }
+    present.push_back(id);
+  }
+}
+
 }  // namespace
 
 std::vector<CommandId> safe_overwriters(const Subject& subject, const Histories& histories,
@@ -82,6 +106,7 @@ void check_reservations(const Subject& subject, const Histories& histories) {
   if (!plan.is_runtime_layout) {
     return;
   }
+  check_operators_take_turns(subject, histories.ordering());
   std::vector<Span> operators(subject.graph.operators.size());
   for (CommandId id = 0; id < size_of(plan.commands); ++id) {
     if (!plan.commands[id].is_transfer()) {

@@ -1,5 +1,7 @@
 #include "sim/engine/simulation.h"
 
+#include <set>
+
 #include "planner/plan/jobs.h"
 #include "sim/engine/frames.h"
 
@@ -28,16 +30,40 @@ std::vector<EngineTimes> engine_times(const Platform& platform, const Plan& plan
   return times;
 }
 
+void assign_rows(std::vector<StageTimes>& stages) {
+  std::vector<Duration> row_ends;
+  for (StageTimes& stage : stages) {
+    while (stage.row < size_of(row_ends) && row_ends[stage.row] > stage.start) {
+      ++stage.row;
+    }
+    row_ends.resize(std::max(size_of(row_ends), stage.row + 1));
+    row_ends[stage.row] = stage.end;
+  }
+}
+
 std::vector<StageTimes> stage_times(const Plan& plan, const RunRecord& record) {
   std::vector<StageTimes> stages(plan.stages);
+  std::vector<Duration> first_starts(plan.stages, longest_duration);  // These two leave out copies.
+  std::vector<Duration> last_ends(plan.stages);
   for (CommandId id = 0; id < size_of(plan.commands); ++id) {
-    Duration& end = stages[plan.commands[id].stage].end;
-    end = std::max(end, record.commands[id].end);
+    const int stage = plan.commands[id].stage;
+    stages[stage].end = std::max(stages[stage].end, record.commands[id].end);
+    if (!plan.commands[id].is_transfer()) {
+      first_starts[stage] = std::min(first_starts[stage], record.commands[id].start);
+      last_ends[stage] = std::max(last_ends[stage], record.commands[id].end);
+    }
   }
-  for (std::size_t i = 1; i < stages.size(); ++i) {
-    stages[i].start = stages[i - 1].end;
-    stages[i].end = std::max(stages[i].end, stages[i].start);
+  std::set<Duration> ends{Duration{}};
+  Duration computing_until;
+  for (int index = 0; index < plan.stages; ++index) {
+    StageTimes& stage = stages[index];
+    const bool overlaps = first_starts[index] < computing_until;
+    stage.start = *std::prev(overlaps ? ends.upper_bound(first_starts[index]) : ends.end());
+    stage.end = std::max(stage.end, stage.start);
+    ends.insert(stage.end);
+    computing_until = std::max(computing_until, last_ends[index]);
   }
+  assign_rows(stages);
   return stages;
 }
 

@@ -28,9 +28,11 @@ struct EngineTimes {
 };
 
 struct StageTimes {
-  // A stage starts where the one before it ends, so that the stages add up to the latency.
+  // A stage starts where those before it end, so that the stages add up to the latency. But one
+  // whose operators run beside an earlier stage's keeps its own times, and the sum is then larger.
   Duration start;
   Duration end;
+  int row = 0;  // Stages that overlap get different rows, for drawing.
   StallBreakdown critical_path;
 
   [[nodiscard]] Duration time() const { return end - start; }

@@ -11,6 +11,7 @@
 #include "sim/run/sections/layers.h"
 #include "sim/run/sections/rtl.h"
 #include "sim/study/findings/caveats.h"
+#include "sim/study/findings/layers.h"
 #include "workloads/graph/analyses/constants.h"
 
 namespace spillway::run {
@@ -109,6 +110,7 @@ Json stages_json(const study::Result& result) {
     entry.update(traffic_json(stage.traffic));
     if (result.simulation) {
       const sim::StageTimes& times = result.simulation->stages[list.size()];
+      entry["start_s"] = to_seconds(times.start);
       entry["time_s"] = to_seconds(times.time());
       entry["bottleneck"] =
           times.critical_path.empty() ? Json{} : Json(sim::largest_of(times.critical_path));
@@ -139,6 +141,7 @@ Json simulation_json(const study::Result& result) {
            {"energy_j", simulation.energy.joules},
            {"bottleneck", sim::largest_of(simulation.critical_path)},
            {"lower_bound_s", to_seconds(simulation.lower_bound.time)},
+           {"overlap_s", to_seconds(study::overlap_time(result))},
            {"frames", record.frame_ends.size()},
            {"frames_per_s", simulation.frames_per_second()},
            {"exact", simulation.exact},

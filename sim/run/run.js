@@ -33,10 +33,16 @@ function drawTimeline() {
   const boxes = [];
   const addBox = (band, x0, x1, stage, name, label) =>
     boxes.push({ x0, x1, y0: band + 0.1, y1: band + 0.9, colour: colour(stage), label, tip: `${name}\nstage ${stage}, ${seconds(x1 - x0)}` });
-  let start = 0;
-  result.stages.forEach((stage, index) => addBox(0, start, (start += stage.time_s), index, stage.operators.join(", "), String(index)));
-  data.engines.forEach((track, index) => track.slices.forEach((slice) => addBox(index + 1, ...slice)));
-  const names = ["stages", ...data.engines.map((track) => track.name)];
+  // Stages that overlap go in different bands. The margin allows for rounding.
+  const bandEnds = [0];
+  result.stages.forEach((stage, index) => {
+    const free = bandEnds.findIndex((end) => end <= stage.start_s + 1e-13);
+    const band = free < 0 ? bandEnds.length : free;
+    bandEnds[band] = stage.start_s + stage.time_s;
+    addBox(band, stage.start_s, bandEnds[band], index, stage.operators.join(", "), String(index));
+  });
+  data.engines.forEach((track, index) => track.slices.forEach((slice) => addBox(bandEnds.length + index, ...slice)));
+  const names = [...bandEnds.map((_, band) => (band ? `stages ${band + 1}` : "stages")), ...data.engines.map((track) => track.name)];
   zoomable(boxChart(parent, 40 + 30 * names.length, boxes, timeAxis(""), wideAxis(bandAxis("", names, { reverse: true }))));
 
   const datasets = data.memories.map(({ name, rates }, index) => ({

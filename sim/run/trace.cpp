@@ -10,6 +10,8 @@ namespace spillway::run {
 namespace {
 
 constexpr int stage_track = 1;
+// Stages that run beside others go on further tracks, whose numbers are above any engine's.
+constexpr int further_stage_tracks = 1'000'000;
 
 // A command's bytes are taken to be spread evenly over its duration.
 void add_demand(Trace& trace, const study::Result& result) {
@@ -45,11 +47,15 @@ std::string trace_report(const study::Result& result) {
   Trace trace;
   trace.name_process(fmt::format("{} on {}", graph.name, result.platform.name));
   trace.name_track(stage_track, "stages");
+  int rows = 1;
   for (int stage = 0; stage < plan.stages; ++stage) {
     const sim::StageTimes& times = simulation.stages[stage];
-    trace.slice(stage_track, label_of(graph, result.plan_facts().stages[stage]), "stage",
-                times.start, times.end,
-                {{"stage", stage}, {"held_by", sim::largest_of(times.critical_path)}});
+    const int track = times.row == 0 ? stage_track : further_stage_tracks + times.row;
+    if (times.row == rows) {
+      trace.name_track(track, fmt::format("stages {}", ++rows));
+    }
+    trace.slice(track, label_of(graph, result.plan_facts().stages[stage]), "stage", times.start,
+                times.end, {{"stage", stage}, {"held_by", sim::largest_of(times.critical_path)}});
   }
 
   for (CommandId id = 0; id < size_of(plan.commands); ++id) {

@@ -1,5 +1,7 @@
 #include "planner/schedule/layout/layout.h"
 
+#include "planner/schedule/layout/concurrent_slots.h"
+
 namespace spillway::planner {
 namespace {
 
@@ -121,11 +123,17 @@ class LayoutBuilder {
 
   void assign_offsets(int first_slot) {
     const std::span<Slot> slots = std::span{layout_.slots}.subspan(first_slot);
+    std::optional<ConcurrentSlots> concurrent;
+    if (schedule_.overlaps) {
+      concurrent.emplace(graph_, schedule_, layout_);
+    }
     for (const PoolKind pool : all_pools) {
       std::vector<Block> blocks;
+      std::vector<int> ids;
       for (const Slot& slot : slots) {
         if (slot.pool == pool) {
           blocks.push_back(slot.block);
+          ids.push_back(static_cast<int>(&slot - layout_.slots.data()));
         }
       }
       if (blocks.empty()) {
@@ -133,7 +141,8 @@ class LayoutBuilder {
       }
       const Bytes alignment = platform_.pool(pool).alignment;
       const Bytes bottom = round_up(layout_.peaks[pool], alignment);
-      const Packing packing = pack(blocks, alignment);
+      const Packing packing =
+          pack(blocks, alignment, concurrent ? concurrent->conflicts_among(ids) : BlockPairs{});
       auto offset = packing.offsets.begin();
       for (Slot& slot : slots) {
         slot.offset = slot.pool == pool ? bottom + *offset++ : slot.offset;

@@ -1,6 +1,6 @@
 // Offline dynamic storage allocation is NP-hard, so `pack` is a heuristic. Its state is the offsets
 // given so far, and its steps are these:
-//  1. Split the blocks into clusters whose lifetimes do not meet, and pack each cluster alone.
+//  1. Split the blocks into clusters that need not avoid each other, and pack each cluster alone.
 //  2. Look for a perfect packing, one no higher than the most live bytes, by bounded backtracking.
 //     Blocks are placed in order of time, against either end of a gap.
 //  3. Failing that, use first fit by decreasing size. Then repeatedly move the block that ended on
@@ -28,17 +28,21 @@ struct Gap {
 constexpr Bytes unbounded{int64_t{1} << 61};
 constexpr Bytes unplaced{-1};
 
-// Blocks that are linked by overlapping lifetimes. They are sorted by start, and their sizes are
-// aligned.
+// Blocks that are linked by overlapping lifetimes, or by having to be kept apart. They are sorted
+// by start, and their sizes are aligned.
 class Cluster {
  public:
-  explicit Cluster(std::vector<Block> blocks)
+  Cluster(std::vector<Block> blocks, const BlockPairs& apart)
       : blocks_{std::move(blocks)}, overlapping_(blocks_.size()) {
     for (int i = 0; i < size_of(blocks_); ++i) {
       for (int j = i + 1; j < size_of(blocks_) && blocks_[j].first <= blocks_[i].last; ++j) {
         overlapping_[i].push_back(j);
         overlapping_[j].push_back(i);
       }
+    }
+    for (const auto& [earlier, later] : apart) {
+      overlapping_[earlier].push_back(later);
+      overlapping_[later].push_back(earlier);
     }
   }
 
@@ -147,7 +151,7 @@ class Cluster {
 
 }  // namespace
 
-Packing pack(const std::vector<Block>& blocks, Bytes alignment) {
+Packing pack(const std::vector<Block>& blocks, Bytes alignment, const BlockPairs& apart) {
   std::vector<int> by_time(blocks.size());
   std::iota(by_time.begin(), by_time.end(), 0);
   // The order is total, so the peak does not depend on the order in which blocks are given.
@@ -156,18 +160,32 @@ Packing pack(const std::vector<Block>& blocks, Bytes alignment) {
   };
   std::ranges::sort(by_time, {}, key);
 
+  std::vector<int> ranks(blocks.size());
+  for (int rank = 0; rank < size_of(by_time); ++rank) {
+    ranks[by_time[rank]] = rank;
+  }
+  std::vector<std::vector<int>> later_ones(blocks.size());  // Ranks index it, and it holds ranks.
+  for (const auto& [earlier, later] : apart) {
+    later_ones[ranks[earlier]].push_back(ranks[later]);
+  }
+
   Packing packing{Offsets(blocks.size())};
   for (std::size_t begin = 0; begin < by_time.size();) {
     std::vector<Block> cluster;
+    BlockPairs pairs;
     for (int last = blocks[by_time[begin]].first;
          begin + cluster.size() < by_time.size() &&
          blocks[by_time[begin + cluster.size()]].first <= last;) {
       Block block = blocks[by_time[begin + cluster.size()]];
       block.size = round_up(block.size, alignment);
       last = std::max(last, block.last);
+      for (const int later : later_ones[begin + cluster.size()]) {
+        last = std::max(last, blocks[by_time[later]].first);
+        pairs.emplace_back(size_of(cluster), later - static_cast<int>(begin));
+      }
       cluster.push_back(block);
     }
-    for (const Bytes offset : Cluster{std::move(cluster)}.pack()) {
+    for (const Bytes offset : Cluster{std::move(cluster), pairs}.pack()) {
       const int block = by_time[begin++];
       packing.offsets[block] = offset;
       packing.peak = std::max(packing.peak, offset + blocks[block].size);

@@ -2,8 +2,10 @@
 // command in order:
 //  1. Look up the bytes that it touches in an interval map of last writers and their readers, and
 //     wait for those (read after write, write after read, write after write).
-//  2. Drop the waits that other waits imply. The operators' commands form one chain, so for each
-//     command it is enough to know the last operator that it follows and the first that follows it.
+//  2. Also wait for the commands whose turn comes before its own (sequencer.h).
+//  3. Drop the waits that other waits imply. The operators' commands form a few chains, so it is
+//     enough to know, on each chain, the last command that it follows and the first that follows
+//     it.
 // The reduction only shortens the plan, and does not change which orders it allows.
 #include "planner/schedule/lowering/dependencies.h"
 
@@ -11,6 +13,7 @@
 #include <map>
 
 #include "planner/plan/access.h"
+#include "planner/schedule/lowering/sequencer.h"
 
 namespace spillway::planner {
 namespace {
@@ -53,47 +56,38 @@ class Hazards {
   std::map<int64_t, Use> spans_{{0, Use{}}};
 };
 
-// Drops the waits that other waits imply.
-class Pruner {
+// Knows how each command lies to one chain of operators' commands.
+class Chain {
  public:
-  explicit Pruner(const std::vector<Command>& commands)
+  explicit Chain(const std::vector<Command>& commands)
       : commands_{commands},
-        last_operator_(commands.size(), none),
-        first_operator_after_(commands.size(), no_later_command) {}
+        last_before_(commands.size(), none),
+        first_after_(commands.size(), no_later_command) {}
 
+  // The wait that is furthest along the chain implies every wait that comes before that point.
   void prune(std::vector<CommandId>& waits) const {
-    if (waits.empty()) {
-      return;
-    }
-    // The wait that is furthest along the chain of operators implies every wait that comes before
-    // its operator. Any wait also implies its own direct waits.
     const CommandId furthest = std::ranges::max(waits, {}, [this](CommandId id) {
-      return std::pair{last_operator_[id], id};
+      return std::pair{last_before_[id], id};
     });
     std::erase_if(waits, [&](CommandId id) {
-      return id != furthest && first_operator_after_[id] <= last_operator_[furthest];
+      return id != furthest && first_after_[id] <= last_before_[furthest];
     });
-    std::vector<CommandId> implied;
-    for (const CommandId id : waits) {
-      implied.insert(implied.end(), commands_[id].waits_for.begin(), commands_[id].waits_for.end());
-    }
-    std::erase_if(waits, [&implied](CommandId id) { return contains(implied, id); });
   }
 
   // Updates the two tables once a command has its waits.
-  void record(CommandId id) {
+  void record(CommandId id, bool is_on_chain) {
     for (const CommandId earlier : commands_[id].waits_for) {
-      last_operator_[id] = std::max(last_operator_[id], last_operator_[earlier]);
+      last_before_[id] = std::max(last_before_[id], last_before_[earlier]);
     }
-    if (commands_[id].is_transfer()) {
+    if (!is_on_chain) {
       return;
     }
-    last_operator_[id] = id;
+    last_before_[id] = id;
     for (std::vector<CommandId> pending{id}; !pending.empty();) {
       const CommandId next = pending.back();
       pending.pop_back();
-      if (first_operator_after_[next] == no_later_command) {
-        first_operator_after_[next] = id;
+      if (first_after_[next] == no_later_command) {
+        first_after_[next] = id;
         pending.insert(pending.end(), commands_[next].waits_for.begin(),
                        commands_[next].waits_for.end());
       }
@@ -102,24 +96,41 @@ class Pruner {
 
  private:
   const std::vector<Command>& commands_;
-  // For each command, the last operator's command that it waits for, and the first that waits for
-  // it, however indirectly. For an operator's command, both are the command itself.
-  std::vector<CommandId> last_operator_;
-  std::vector<CommandId> first_operator_after_;
+  // For each command, the last on the chain that it waits for, and the first that waits for it,
+  // however indirectly. For a command on the chain, both are the command itself.
+  std::vector<CommandId> last_before_;
+  std::vector<CommandId> first_after_;
 };
+
+// Drops the waits that other waits imply.
+void prune(const std::vector<Command>& commands, const std::vector<Chain>& chains,
+           std::vector<CommandId>& waits) {
+  if (waits.empty()) {
+    return;
+  }
+  for (const Chain& chain : chains) {
+    chain.prune(waits);
+  }
+  // Any wait also implies its own direct waits.
+  std::vector<CommandId> implied;
+  for (const CommandId id : waits) {
+    implied.insert(implied.end(), commands[id].waits_for.begin(), commands[id].waits_for.end());
+  }
+  std::erase_if(waits, [&implied](CommandId id) { return contains(implied, id); });
+}
 
 // Finds the hazards of an access. A buffer counts as touched whole, so a stage's loads wait for all
 // the stores of the tensor. Only inside a ring do the indices matter, since one piece is loaded
 // while others are read.
 class Conflicts {
  public:
-  explicit Conflicts(const Plan& plan) : plan_{plan} {}
+  Conflicts(const Plan& plan, Sequencer& sequencer) : plan_{plan}, sequencer_{sequencer} {}
 
   void touch(const Access& access, CommandId id, std::vector<CommandId>& waits) {
     const Buffer& buffer = plan_.buffers[access.buffer];
     if (buffer.pool == PoolKind::weights) {
       if (plan_.commands[id].is_transfer()) {
-        waits.push_back(std::exchange(previous_fetch_, id));
+        sequencer_.add_fetch(id, waits);
       }
       return;
     }
@@ -155,9 +166,9 @@ class Conflicts {
 
  private:
   const Plan& plan_;
+  Sequencer& sequencer_;
   ByPool<Hazards> pools_;
   std::map<BufferId, Hazards> rings_;
-  CommandId previous_fetch_ = none;
 };
 
 // Until here, the first share of a tile has stood for all its shares. This gives the others the
@@ -180,14 +191,15 @@ void spread_over_engine_sets(const std::vector<bool>& joins_previous,
 
 }  // namespace
 
-void add_dependencies(const Graph& graph, const std::vector<bool>& joins_previous, Plan& plan) {
-  Conflicts conflicts{plan};
-  Pruner pruner{plan.commands};
-  CommandId previous_operator = none;
+void add_dependencies(const Graph& graph, const Schedule& schedule,
+                      const std::vector<bool>& joins_previous, Plan& plan) {
+  Sequencer sequencer{graph, schedule, plan};
+  Conflicts conflicts{plan, sequencer};
+  std::vector<Chain> chains(sequencer.chain_count(), Chain{plan.commands});
   for (CommandId id = 0, next = 0; id < size_of(plan.commands); id = next) {
     std::vector<CommandId> waits;
     if (!plan.commands[id].is_transfer()) {
-      waits.push_back(std::exchange(previous_operator, id));
+      sequencer.add_operator(id, waits);
       conflicts.touch_reservations(plan.commands[id].op, id, waits);
     }
     do {
@@ -198,9 +210,12 @@ void add_dependencies(const Graph& graph, const std::vector<bool>& joins_previou
     std::erase_if(waits, [id](CommandId other) { return other == none || other == id; });
     std::sort(waits.begin(), waits.end());
     waits.erase(std::unique(waits.begin(), waits.end()), waits.end());
-    pruner.prune(waits);
+    prune(plan.commands, chains, waits);
     plan.commands[id].waits_for = std::move(waits);
-    pruner.record(id);
+    const std::span<const int> own = sequencer.chains_of(id);
+    for (int chain = 0; chain < size_of(chains); ++chain) {
+      chains[chain].record(id, std::ranges::find(own, chain) != own.end());
+    }
   }
   spread_over_engine_sets(joins_previous, plan.commands);
 }

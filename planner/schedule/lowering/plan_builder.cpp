@@ -152,7 +152,7 @@ Plan PlanBuilder::finish() {
   for (const TensorId id : graph_.outputs) {
     plan_.outputs.push_back(whole_buffer(id));
   }
-  add_dependencies(graph_, joins_previous_, plan_);
+  add_dependencies(graph_, schedule_, joins_previous_, plan_);
   return std::move(plan_);
 }
 

@@ -66,6 +66,17 @@ std::optional<PackedCandidate> fit_into(Bytes fast, const Order& order, CostMode
       fast, [&](const SearchLimits& limits) { return search_min_cost(order, costs, limits); });
 }
 
+std::optional<PackedCandidate> fit_branches_into(Bytes fast, const Order& order, CostModel& costs,
+                                                 const BranchLimits& branches) {
+  const Platform& platform = costs.platform();
+  return search_until_packed(
+      costs,
+      {.fast = aligned(platform, PoolKind::fast, fast),
+       .slow = room_for_spills(platform),
+       .branches = &branches},
+      fast, [&](const SearchLimits& limits) { return search_min_cost(order, costs, limits); });
+}
+
 std::optional<PackedCandidate> min_memory_fit(const std::vector<Order>& orders, CostModel& costs) {
   const Platform& platform = costs.platform();
   ScheduleCandidate unfused = smallest_unfused(orders.front(), costs);

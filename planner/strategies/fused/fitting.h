@@ -16,6 +16,10 @@ struct PackedCandidate {
 std::optional<PackedCandidate> fit_into(Bytes fast, const Order& order, CostModel& costs,
                                         int max_group_size = SearchLimits{}.max_group_size);
 
+// The same, for a schedule whose branches are to run at once. It is packed as if they ran in turn.
+std::optional<PackedCandidate> fit_branches_into(Bytes fast, const Order& order, CostModel& costs,
+                                                 const BranchLimits& branches);
+
 // The candidate with the smallest fast pool, whatever size the platform gives that pool. There is
 // none if the slow pool is too small for any schedule.
 std::optional<PackedCandidate> min_memory_fit(const std::vector<Order>& orders, CostModel& costs);

@@ -5,7 +5,8 @@
 //  3. Search for the cheapest schedule in the real pool, and then in smaller ones (search/).
 //  4. Add variants that prefetch weights into the room that is left (refinements.h).
 //  5. Estimate each as a whole plan, beside the staged planner's, and propose the best
-//     (shortlist.h).
+//     (shortlist.h). Variants that run branches at once take part too (branches/).
+#include "planner/strategies/fused/branches/overlapping.h"
 #include "planner/strategies/fused/fitting.h"
 #include "planner/strategies/fused/shortlist.h"
 #include "planner/strategies/planners.h"
@@ -110,6 +111,7 @@ Proposal propose(const Graph& graph, const Platform& platform, const PlannerOpti
                     options.objective == Objective::latency ? benefit_of_doubt : 1);
     }
     if (!shortlist.is_empty()) {
+      add_overlapping(orders, Schedule{shortlist.best()}, costs, fast, shortlist);
       return {shortlist.best(), min_sram, shortlist.close_contest()};
     }
   }

@@ -19,6 +19,9 @@ bool Shortlist::add(const Schedule& schedule, double bias) {
   }
   // A schedule with this many tiles might pass the limit on commands, so it goes last, unlowered.
   constexpr int64_t max_tiles = max_commands / 8;
+  // Overlap takes more memory and is harder to estimate, so it must gain 1%. That was chosen by
+  // hand.
+  bias *= schedule.overlaps ? 1.01 : 1;
   const double value = layout.tiles > max_tiles ? std::numeric_limits<double>::max()
                                                 : objective_value(schedule, layout) * bias;
   if (std::isfinite(value)) {
@@ -39,11 +42,18 @@ std::vector<Schedule> Shortlist::close_contest() const {
   if (costs_.options().objective != Objective::latency || costs_.model_macs() > max_macs) {
     return close_ones;
   }
-  double previous = 0;
+  // Schedules that overlap are counted apart, so that they crowd out none that does not.
+  struct Taken {
+    int count = 0;
+    double last = 0;
+  };
+  Taken in_turn;
+  Taken overlapping;
   for (const auto& [value, schedule] : ranked_) {
-    if (size_of(close_ones) < max_timed && value <= max_ratio * ranked_.begin()->first &&
-        value > previous * min_step) {
-      previous = value;
+    Taken& taken = schedule.overlaps ? overlapping : in_turn;
+    if (taken.count < max_timed && value <= max_ratio * ranked_.begin()->first &&
+        value > taken.last * min_step) {
+      taken = {taken.count + 1, value};
       close_ones.push_back(schedule);
     }
   }

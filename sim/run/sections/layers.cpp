@@ -65,7 +65,12 @@ std::string layer_section(const study::Result& result, bool verbose) {
   const std::string title = shown.size() < costs.size()
                                 ? fmt::format("Slowest layers (-v shows all {})", costs.size())
                                 : "Layers";
-  return report::section(title, rows, "rrrrlrrll");
+  const Duration overlap = study::overlap_time(result);
+  return report::section(title, rows, "rrrrlrrll") +
+         (overlap > Duration{} ? fmt::format("  Operators run side by side for {}, so their times "
+                                             "add up to more than the latency.\n",
+                                             to_string(overlap))
+                               : "");
 }
 
 }  // namespace spillway::run

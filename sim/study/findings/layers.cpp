@@ -1,27 +1,50 @@
 #include "sim/study/findings/layers.h"
 
+#include <algorithm>
+#include <map>
 #include <numeric>
+#include <tuple>
 
 namespace spillway::study {
 namespace {
 
 using Shares = std::vector<double>;  // They are indexed by operator, and need not add up to one.
 
-void share_out_time(const Plan& plan, const sim::Simulation& simulation,
-                    std::vector<LayerCost>& costs) {
-  std::vector<std::pair<Duration, OperatorId>> ends;
+// The time in which an engine ran one of an operator's commands.
+struct OperatorCall {
+  Duration start;
+  Duration end;
+  OperatorId op = 0;
+};
+
+std::vector<OperatorCall> calls_by_end(const Plan& plan, const sim::Simulation& simulation) {
+  std::vector<OperatorCall> calls;
   for (CommandId id = 0; id < size_of(plan.commands); ++id) {
+    const sim::CommandRecord& record = simulation.record.commands[id];
     if (!plan.commands[id].is_transfer()) {
-      ends.emplace_back(simulation.record.commands[id].end, plan.commands[id].op);
+      calls.push_back({record.start, record.end, plan.commands[id].op});
     }
   }
-  std::sort(ends.begin(), ends.end());
-  // The time taken to store the last results goes to the last operator.
-  ends.emplace_back(simulation.latency, ends.empty() ? 0 : ends.back().second);
-  Duration reached;
-  for (const auto& [end, op] : ends) {
-    costs[op].time += end - std::exchange(reached, end);
+  std::ranges::stable_sort(calls, {}, [](const OperatorCall& call) {
+    return std::pair{call.end, call.start};
+  });
+  return calls;
+}
+
+void share_out_time(const Plan& plan, const sim::Simulation& simulation,
+                    std::vector<LayerCost>& costs) {
+  const std::vector<OperatorCall> calls = calls_by_end(plan, simulation);
+  std::vector<Duration> counted_until(costs.size());  // Engines that share a tile count once.
+  for (auto call = calls.begin(); call != calls.end(); ++call) {
+    const auto after =
+        std::ranges::upper_bound(calls.begin(), call, call->start, {}, &OperatorCall::end);
+    const Duration from = after == calls.begin() ? Duration{} : std::prev(after)->end;
+    costs[call->op].time += call->end - std::max(from, counted_until[call->op]);
+    counted_until[call->op] = call->end;
   }
+  // The time taken to store the last results goes to the last operator.
+  const OperatorCall last = calls.empty() ? OperatorCall{} : calls.back();
+  costs[last.op].time += simulation.latency - last.end;
 }
 
 // Says how much each operator had to do with an item of the run's energy.
@@ -87,13 +110,16 @@ class EnergyShares {
 
 void share_out_energy(const Result& result, std::vector<LayerCost>& costs) {
   const EnergyShares energy{result};
+  Duration all_times;
+  for (const LayerCost& cost : costs) {
+    all_times += cost.time;
+  }
   for (const sim::EnergyItem& item : result.simulation->energy.items) {
     const Shares shares = energy.of(item);
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
     for (std::size_t op = 0; op < costs.size(); ++op) {
       costs[op].joules +=
-          item.joules *
-          (total > 0 ? shares[op] / total : ratio(costs[op].time, result.simulation->latency));
+          item.joules * (total > 0 ? shares[op] / total : ratio(costs[op].time, all_times));
     }
   }
 }
@@ -118,6 +144,28 @@ std::vector<LayerCost> layer_costs(const Result& result) {
     costs[id].utilisation = possible > 0 ? static_cast<double>(macs_of(graph, op)) / possible : 0;
   }
   return costs;
+}
+
+Duration overlap_time(const Result& result) {
+  std::vector<std::tuple<Duration, int, OperatorId>> changes;
+  for (const OperatorCall& call : calls_by_end(result.plan(), *result.simulation)) {
+    if (call.start < call.end) {
+      changes.emplace_back(call.start, 1, call.op);
+      changes.emplace_back(call.end, -1, call.op);
+    }
+  }
+  std::sort(changes.begin(), changes.end());
+  std::map<OperatorId, int> running;
+  Duration overlap;
+  Duration reached;
+  for (const auto& [time, change, op] : changes) {
+    overlap += running.size() > 1 ? time - reached : Duration{};
+    reached = time;
+    if ((running[op] += change) == 0) {
+      running.erase(op);
+    }
+  }
+  return overlap;
 }
 
 }  // namespace spillway::study

@@ -7,8 +7,8 @@ namespace spillway::study {
 
 // What one operator took of a run.
 struct LayerCost {
-  // Each command's time counts from the end of the command before it, so the layers' times add up
-  // to the latency.
+  // Each command's time counts from the last end of any operator's command before it starts. So the
+  // layers' times add up to the latency, or to more if operators overlap.
   Duration time;
   double utilisation = 0;  // The operator's MACs, as a share of its engines' peak in that time.
   double joules = 0;
@@ -16,5 +16,8 @@ struct LayerCost {
 
 // The costs are indexed by operator. The result must have been simulated.
 std::vector<LayerCost> layer_costs(const Result& result);
+
+// The time during which engines work on two or more different operators.
+Duration overlap_time(const Result& result);
 
 }  // namespace spillway::study

@@ -64,6 +64,7 @@ class Search {
     frontiers_.front().add({.live = inputs, .made = inputs});
     for (int end = 1; end <= size_of(order_); ++end) {
       const OperatorId op = order_[end - 1];
+      fast_ = limits_.fast_for(op);
       add_alias(end - 1);
       if (const std::optional<Step>& direct = costs_.profile(op).direct_step) {
         add_direct(end - 1, *direct,
@@ -157,8 +158,9 @@ class Search {
     // hand; a larger one can find a long group that pays only when complete, but takes longer.
     constexpr int patience = 5;
     int in_vain = 0;
-    for (int begin = end - 1; begin >= std::max(end - limits_.max_group_size, 0) &&
-                              in_vain < patience && liveness_.may_lead_group(begin, end);
+    for (int begin = end - 1;
+         begin >= std::max(end - limits_.max_group_size, 0) && in_vain < patience &&
+         liveness_.may_lead_group(begin, end) && limits_.may_fuse(order_[begin], order_[end - 1]);
          --begin) {
       const GroupOutcome outcome = add_group(begin, end);
       if (outcome == GroupOutcome::too_large) {
@@ -184,8 +186,7 @@ class Search {
       extension.placement = merge_into(placements, placement_of(group, extension));
     }
     const std::optional<Bytes> min_size = choose_stages(group, costs_, goal_, placements);
-    GroupOutcome outcome =
-        min_size > limits_.fast ? GroupOutcome::too_large : GroupOutcome::in_vain;
+    GroupOutcome outcome = min_size > fast_ ? GroupOutcome::too_large : GroupOutcome::in_vain;
     for (const Extension& extension : extensions) {
       for (const StageChoice& choice : placements[extension.placement].choices) {
         outcome = extend(extension, choice, frontiers_[end]) ? GroupOutcome::helped : outcome;
@@ -209,7 +210,7 @@ class Search {
         if (overwritten) {
           start.resident -= round_up(graph_.tensors[*overwritten].bytes(), alignment_);
         }
-        if (start.resident > limits_.fast || !fits_slow_pool(live)) {
+        if (start.resident > fast_ || !fits_slow_pool(live)) {
           continue;
         }
         live = liveness_.still_live(std::move(live), end);
@@ -224,7 +225,7 @@ class Search {
 
   [[nodiscard]] Placement placement_of(const FusionGroup& group, const Extension& extension) const {
     Placement placement{.spilled = SpilledOperands(group.operands().size()),
-                        .free = limits_.fast - extension.start.resident,
+                        .free = fast_ - extension.start.resident,
                         .is_in_place = extension.overwritten.has_value(),
                         .good_enough = goal_.good_enough(extension.start),
                         .max_score = extension.score_to_beat - goal_.base_score(extension.start)};
@@ -280,6 +281,7 @@ class Search {
   const Order& order_;
   CostModel& costs_;
   SearchLimits limits_;
+  Bytes fast_;  // The limit for the stages that end at the present cut.
   Goal& goal_;
   std::vector<Frontier> frontiers_;  // By cut.
   const Graph& graph_ = costs_.graph();

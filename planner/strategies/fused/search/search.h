@@ -6,11 +6,26 @@
 
 namespace spillway::planner::fused {
 
+// What a search must keep to if branches are to run at once. Each list is indexed by operator.
+struct BranchLimits {
+  std::vector<int> strands;  // Only operators of one strand may be fused.
+  // While the operator runs, at most this much of the fast pool may be live.
+  std::vector<std::optional<Bytes>> ceilings;
+};
+
 struct SearchLimits {
   Bytes fast;
   Bytes slow;
   // This cap was chosen by hand. Longer groups could spill less, but take far longer to search.
   int max_group_size = 32;
+  const BranchLimits* branches = nullptr;
+
+  [[nodiscard]] Bytes fast_for(OperatorId op) const {
+    return branches != nullptr ? std::min(fast, branches->ceilings[op].value_or(fast)) : fast;
+  }
+  [[nodiscard]] bool may_fuse(OperatorId one, OperatorId other) const {
+    return branches == nullptr || branches->strands[one] == branches->strands[other];
+  }
 };
 
 struct ScheduleCandidate {
