@@ -22,7 +22,7 @@ struct BufferRules : Subject {
     for (CommandId id = 0; id < size_of(plan.commands); ++id) {
       const Command& command = plan.commands[id];
       if (contains(command.reads, buffer) || contains(command.writes, buffer) ||
-          command.sums == buffer) {
+          command.sums == buffer || command.statistics == buffer) {
         return fmt::format("; {} uses it", command_name(id));
       }
     }
@@ -44,7 +44,8 @@ struct BufferRules : Subject {
     if (buffer.content == Content::shared && !lies_in_a_reservation(buffer)) {
       fault("{} is shared, but no room is reserved for it", buffer_name(id));
     }
-    if (buffer.content == Content::values || buffer.content == Content::shared) {
+    if (contains(std::array{Content::values, Content::unnormalised, Content::shared},
+                 buffer.content)) {
       check_size(id, bytes_of(tensor.type, volume(buffer.held())));
     }
     if (!platform.has_pool(buffer.pool) || buffer.offset < Bytes{0} ||

@@ -12,6 +12,7 @@ std::optional<std::string> find_fault(const Graph& graph, const Platform& platfo
     check_commands(subject);
     const Histories histories{subject};
     check_data_flow(subject, histories);
+    check_online_turns(subject, histories);
     check_reuse(subject, histories);
     check_reservations(subject, histories);
   } catch (const Fault& found) {

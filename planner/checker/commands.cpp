@@ -4,6 +4,19 @@
 namespace spillway::checker {
 namespace {
 
+// What the buffer of an access must hold.
+Content content_for(const Command& command, const Access& access) {
+  if (!access.is_operand()) {
+    return access.position == Access::of_sums ? Content::sums : Content::statistics;
+  }
+  if (access.direction == Direction::write) {
+    return command.kind == CommandKind::exponentiate ? Content::unnormalised : Content::values;
+  }
+  return command.kind == CommandKind::unpack       ? Content::packed
+         : command.online_input == access.position ? Content::unnormalised
+                                                   : Content::values;
+}
+
 struct CommandRules : Subject {
   [[nodiscard]] bool is_streamed(TensorId tensor) const {
     for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
@@ -79,7 +92,10 @@ struct CommandRules : Subject {
     if (command.uses_sums()) {
       check_sums(id, op);
     }
-    if (command.kind == CommandKind::finish) {
+    if (command.uses_statistics()) {
+      check_online_command(*this, id);
+    }
+    if (command.kind == CommandKind::finish || command.kind == CommandKind::exponentiate) {
       const std::vector<int>& shared = op.rules.accumulation->shared_axes;
       splittable.insert(splittable.end(), shared.begin(), shared.end());
     }
@@ -130,9 +146,7 @@ struct CommandRules : Subject {
       fault("{} {} '{}' {}, which {} does not hold", command_name(id), writes ? "writes" : "needs",
             tensor.name, to_string(access.region), buffer_name(access.buffer));
     }
-    const Content content = access.position == Access::of_sums               ? Content::sums
-                            : command.kind == CommandKind::unpack && !writes ? Content::packed
-                                                                             : Content::values;
+    const Content content = content_for(command, access);
     if ((content == Content::values ? !buffer.holds_values() : buffer.content != content) ||
         (content == Content::packed && buffer.region != access.region)) {
       fault("{} cannot use {}, whose content is '{}'", command_name(id), buffer_name(access.buffer),

@@ -12,8 +12,14 @@ void check_buffers(const Subject& subject);
 // Each command makes sense alone, suits its engine, and has buffers that hold its regions.
 void check_commands(const Subject& subject);
 
+// For `check_commands`: a command that uses statistics can do so, and has them for its own rows.
+void check_online_command(const Subject& subject, CommandId id);
+
 // Each read finds what it needs, each output is produced, and sums and state are updated in order.
 void check_data_flow(const Subject& subject, const Histories& histories);
+
+// An online softmax and its product take turns, so that each block rescales the sums once.
+void check_online_turns(const Subject& subject, const Histories& histories);
 
 // Nothing is overwritten while it is still needed.
 void check_reuse(const Subject& subject, const Histories& histories);

@@ -1,5 +1,7 @@
 #include "planner/plan/access.h"
 
+#include "workloads/graph/analyses/online_softmax.h"
+
 namespace spillway::inline plan {
 namespace {
 
@@ -99,6 +101,15 @@ Bytes encoded_share(Bytes encoded, int64_t elements, int64_t all_elements) {
   return encoded - Bytes{share(encoded.count, all_elements - elements, all_elements)};
 }
 
+Access statistics_access(const Graph& graph, const Command& command) {
+  const Operator& op = graph.operators[command.op];
+  const int input = command.online_input.value_or(0);
+  return {command.online_input ? op.inputs[input] : op.outputs.front(),
+          statistics_region(graph.input_region(op, input, command.region),
+                            op.rules.accumulation->cut_axis(input)),
+          command.statistics, Direction::read, Access::of_statistics};
+}
+
 std::vector<Access> accesses_of(const Graph& graph, const Command& command) {
   std::vector<Access> accesses;
   const auto add = [&](TensorId tensor, Box region, Direction direction, int position) {
@@ -122,6 +133,12 @@ std::vector<Access> accesses_of(const Graph& graph, const Command& command) {
       add(op.inputs[i], std::move(*region), Direction::read, i);
     }
   }
+  // The first block of a row starts its statistics afresh.
+  const bool exponentiates = command.kind == CommandKind::exponentiate;
+  if (command.online_input ||
+      (exponentiates && command.region[op.rules.accumulation->cut_axis(0)].begin > 0)) {
+    accesses.push_back(statistics_access(graph, command));
+  }
   const bool accumulates = command.kind == CommandKind::accumulate;
   if (command.kind == CommandKind::finish || (accumulates && command.part.begin > 0)) {
     add(op.outputs.front(), command.region, Direction::read, Access::of_sums);
@@ -132,6 +149,9 @@ std::vector<Access> accesses_of(const Graph& graph, const Command& command) {
     for (int i = 0; i < size_of(op.outputs); ++i) {
       add(op.outputs[i], graph.output_region(op, i, command.region), Direction::write, i);
     }
+  }
+  if (exponentiates) {
+    accesses.emplace_back(statistics_access(graph, command)).direction = Direction::write;
   }
   return accesses;
 }
@@ -147,6 +167,8 @@ std::vector<AccessPattern> patterns_of(const Graph& graph, const Platform& platf
     const Address base = platform.pool(buffer.pool).base + buffer.offset.count;
     if (buffer.content == Content::sums) {
       patterns.push_back({base, sums_size(graph, graph.operators[command.op], buffer.region)});
+    } else if (buffer.content == Content::statistics) {
+      patterns.push_back({base, statistics_size(buffer.region)});
     } else if (buffer.content == Content::packed) {
       patterns.push_back({base, buffer.size});
     } else if (buffer.content == Content::encoded) {
@@ -171,8 +193,9 @@ std::string describe(const Graph& graph, const Command& command) {
     return fmt::format("{} of '{}' {}", kind, graph.tensors[command.tensor].name, region);
   }
   const std::string op = describe(graph.operators[command.op]);
-  return command.uses_sums() ? fmt::format("{} of {} {}", kind, op, region)
-                             : fmt::format("{} {}", op, region);
+  return command.uses_sums() || command.uses_statistics()
+             ? fmt::format("{} of {} {}", kind, op, region)
+             : fmt::format("{} {}", op, region);
 }
 
 }  // namespace spillway::inline plan

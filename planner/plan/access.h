@@ -23,6 +23,9 @@ struct Access {
 // Returns the reads and then the writes, and leaves out the empty ones.
 std::vector<Access> accesses_of(const Graph& graph, const Command& command);
 
+// The read of the statistics of a command that uses them.
+Access statistics_access(const Graph& graph, const Command& command);
+
 // An access to a chained buffer does not reach memory, nor does one to weights that are encoded in
 // no bytes.
 inline bool reaches_memory(const Plan& plan, const Access& access) {

@@ -34,6 +34,33 @@ Work accumulating(Work work, const Accumulation& accumulation, Range part) {
   return work;
 }
 
+// The work that an online softmax adds to its product. Each part but the first multiplies every sum
+// by its row's factor. The last step does the same with the reciprocal of each row's total.
+Work with_rescaling(Work work, const Graph& graph, const Command& command) {
+  const bool is_last = command.kind == CommandKind::finish;
+  if (command.online_input && (is_last || command.part.begin > 0)) {
+    work.simple_ops += volume(command.region);
+    work.special_ops += is_last ? volume(statistics_access(graph, command).region) : 0;
+  }
+  return work;
+}
+
+// Counts of 8-bit values must be cleared, and at the end each is multiplied by its exponential and
+// added to the total. That work is spread evenly over the parts.
+Work with_counting(Work work, const Graph& graph, const Command& command) {
+  constexpr int64_t ops_per_row = int64_t{3} * 256;
+  const Operator& op = graph.operators[command.op];
+  const Accumulation& sums = *op.rules.accumulation;
+  if (sums.counts_values && bits_of(arithmetic_type(graph, op)) <= 8) {
+    Box rows = command.region;
+    for (const int axis : sums.shared_axes) {
+      rows[axis] = {0, 1};
+    }
+    work.simple_ops += share(volume(rows) * ops_per_row, command.part.size(), sums.extent);
+  }
+  return work;
+}
+
 // Converters turn ONNX's global average pool into a MEAN, which some libraries run many times more
 // slowly than they do a pool.
 std::string kernel_name_of(const Operator& op) {
@@ -95,12 +122,20 @@ Work work_of(const Graph& graph, const Command& command) {
   const OperatorRules& rules = graph.operators[command.op].rules;
   const Work work = rules.work(command.region);
   if (command.kind == CommandKind::accumulate) {
-    return accumulating(work, *rules.accumulation, command.part);
+    const Work of_part = accumulating(work, *rules.accumulation, command.part);
+    return with_rescaling(with_counting(of_part, graph, command), graph, command);
+  }
+  if (command.kind == CommandKind::exponentiate) {
+    // A row's factor is one more exponential, which libraries price only as one more element.
+    Box with_factors = command.region;
+    ++with_factors[rules.accumulation->cut_axis(0)].end;
+    return rules.work(with_factors);
   }
   if (command.kind == CommandKind::finish && rules.accumulation->shared_axes.empty()) {
-    return {.kernel = KernelClass::elementwise,
-            .special_ops = work.special_ops,
-            .outputs = work.outputs};
+    return with_rescaling({.kernel = KernelClass::elementwise,
+                           .special_ops = work.special_ops,
+                           .outputs = work.outputs},
+                          graph, command);
   }
   return work;
 }

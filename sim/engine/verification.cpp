@@ -7,6 +7,7 @@
 #include "support/processes/serialization.h"
 #include "workloads/graph/analyses/constants.h"
 #include "workloads/ops/kernel/kernel.h"
+#include "workloads/reference/online_error.h"
 
 namespace spillway::sim {
 namespace {
@@ -137,6 +138,10 @@ class Verifier final : public FunctionalModel {
                              access.buffer, graph_.tensors[access.tensor].name));
       }
     }
+    if (const Command& command = plan_.commands[id];
+        command.online_input && command.kind == CommandKind::finish) {
+      settle_online_results(running.accesses.back(), running.bytes.back());
+    }
     bool is_compared = false;
     for (std::size_t i = 0; i < running.accesses.size(); ++i) {
       const Access& access = running.accesses[i];
@@ -162,18 +167,20 @@ class Verifier final : public FunctionalModel {
                             : port.read({base_of(plan_.outputs[i]), graph_.tensors[id].bytes()}));
     }
     return serialized(Shape{commands_, compared_.count, array_macs_, array_results_}, first_fault_,
-                      outputs);
+                      outputs, online_error_);
   }
 
   [[nodiscard]] Verification judge(std::string collected) const {
     Shape counts;
     std::string fault;
     Names outputs;
-    deserialize(std::move(collected), counts, fault, outputs);
+    std::optional<double> online_error;
+    deserialize(std::move(collected), counts, fault, outputs, online_error);
     Verification result{.commands = counts[0],
                         .compared = Bytes{counts[1]},
                         .array_macs = counts[2],
-                        .array_results = counts[3]};
+                        .array_results = counts[3],
+                        .online_error = online_error};
     Names findings(fault.empty() ? 0 : 1, fault);
     for (const TensorId id : graph_.outputs) {
       const Tensor& tensor = graph_.tensors[id];
@@ -275,7 +282,7 @@ class Verifier final : public FunctionalModel {
     std::vector<TensorSlice> inputs(graph_.operators[command.op].inputs.size());
     for (std::size_t i = 0; i < running.accesses.size(); ++i) {
       const Access& access = running.accesses[i];
-      if (access.position != Access::of_sums && access.direction == Direction::read) {
+      if (access.is_operand() && access.direction == Direction::read) {
         inputs[access.position] =
             decode_slice(graph_.tensors[access.tensor], access.region, running.bytes[i]);
       }
@@ -288,10 +295,22 @@ class Verifier final : public FunctionalModel {
     const MatrixJob* multiplied = running.matrices ? &*running.matrices : nullptr;
     std::vector<TensorSlice> inputs = inputs_of(command, running);
     ops::Kernel::Sums sums;
+    ops::Kernel::Sums statistics;
     for (std::size_t i = 0; i < running.accesses.size(); ++i) {
-      if (const Access& access = running.accesses[i]; access.position == Access::of_sums) {
-        sums = {plan_.buffers[access.buffer].region, running.bytes[i]};
+      if (const Access& access = running.accesses[i]; !access.is_operand()) {
+        (access.position == Access::of_sums ? sums : statistics) = {
+            plan_.buffers[access.buffer].region, running.bytes[i]};
       }
+    }
+    if (command.kind == CommandKind::exponentiate) {
+      const TensorSlice block = kernel.exponentiate(command.region, std::move(inputs), statistics);
+      running.bytes.rbegin()[1] =
+          encode_slice(graph_.tensors[running.accesses.back().tensor], block);
+      running.bytes.back() = std::move(statistics.bytes);
+      return;
+    }
+    if (command.online_input) {
+      kernel.rescale(*command.online_input, statistics, command.kind == CommandKind::finish, sums);
     }
     if (command.kind == CommandKind::accumulate) {
       kernel.accumulate(command.region, command.part, std::move(inputs), sums, multiplied);
@@ -307,6 +326,16 @@ class Verifier final : public FunctionalModel {
       if (access.direction == Direction::write) {
         running.bytes[i] = encode_slice(graph_.tensors[access.tensor], outputs[access.position]);
       }
+    }
+  }
+
+  // Results that are within the tolerance give way to the untiled graph's, so that all later ones
+  // can still be compared bit for bit. Any others stay, and then show as a mismatch.
+  void settle_online_results(const Access& access, std::string& bytes) {
+    const double error = online_errors_.measure(expected_, access.tensor, access.region, bytes);
+    online_error_ = std::max(online_error_.value_or(0), error);
+    if (error <= reference::online_tolerance) {
+      bytes = crop(graph_.tensors[access.tensor], expected_.bytes(access.tensor), access.region);
     }
   }
 
@@ -342,6 +371,8 @@ class Verifier final : public FunctionalModel {
   Bytes compared_;
   int64_t array_macs_ = 0;
   int64_t array_results_ = 0;
+  reference::OnlineErrors online_errors_;
+  std::optional<double> online_error_;
   std::string first_fault_;
 };
 

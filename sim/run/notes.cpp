@@ -40,6 +40,14 @@ void note_traffic(const Platform& platform, const sim::Simulation& simulation, N
   }
 }
 
+void note_online_softmax(const Plan& plan, Names& notices) {
+  if (std::ranges::any_of(plan.commands, &Command::uses_statistics)) {
+    notices.emplace_back(
+        "this plan has an online softmax, which rounds differently in the last bits; its kernels "
+        "are priced from the library's loops for a softmax and a product");
+  }
+}
+
 void note_stand_ins(const Graph& graph, Names& notices) {
   if (std::any_of(graph.tensors.begin(), graph.tensors.end(),
                   [](const Tensor& tensor) { return tensor.is_stand_in; })) {
@@ -93,6 +101,7 @@ Names notices_of(const study::Result& result) {
     }
     add(result.rtl ? rtl_notices(result) : Names{});
     note_idle_engines(platform, result.plan(), notices);
+    note_online_softmax(result.plan(), notices);
     if (result.simulation) {
       note_traffic(platform, *result.simulation, notices);
     }

@@ -124,6 +124,13 @@ Command read_command(const JsonField& entry, NameTable& tensors, NameTable& oper
   if (command.kind == CommandKind::accumulate) {
     command.part = range_in(entry[keys.emplace_back("part")]);
   }
+  if (command.uses_sums() && (entry.has("online_input") || entry.has("statistics"))) {
+    command.online_input = static_cast<int>(entry[keys.emplace_back("online_input")].integer(64));
+  }
+  if (command.uses_statistics()) {
+    command.statistics =
+        static_cast<BufferId>(entry[keys.emplace_back("statistics")].integer(1 << 30));
+  }
   entry.allow_only(keys);
   if (command.is_transfer()) {
     command.tensor = tensors.id_of(entry["tensor"]);

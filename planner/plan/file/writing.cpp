@@ -37,6 +37,12 @@ Json command_json(const Graph& graph, const Platform& platform, const Command& c
   if (command.uses_sums()) {
     entry["sums"] = command.sums;
   }
+  if (command.online_input) {
+    entry["online_input"] = *command.online_input;
+  }
+  if (command.uses_statistics()) {
+    entry["statistics"] = command.statistics;
+  }
   entry["waits_for"] = command.waits_for;
   return entry;
 }

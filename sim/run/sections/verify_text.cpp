@@ -1,6 +1,7 @@
 #include "sim/run/sections/verify_text.h"
 
 #include "sim/report/table.h"
+#include "workloads/reference/online_error.h"
 
 namespace spillway::run {
 
@@ -13,9 +14,15 @@ std::string verify_section(const study::Result& result) {
                           {"compared", fmt::format("{} written by {}, with the untiled graph",
                                                    to_string(verification.compared),
                                                    counted(verification.commands, "command"))}};
+  if (verification.online_error) {
+    rows.push_back(
+        {"online softmax", fmt::format("errs by {:.1e} of the largest result, where {:.0e} is "
+                                       "allowed; the rest is compared bit for bit",
+                                       *verification.online_error, reference::online_tolerance)});
+  }
   for (const sim::VerifiedOutput& output : verification.outputs) {
     rows.push_back(
-        {fmt::format("output {}", rows.size() - 2),
+        {fmt::format("output {}", &output - verification.outputs.data()),
          fmt::format("{}: {}", output.tensor.name,
                      output.differing == 0
                          ? "identical"

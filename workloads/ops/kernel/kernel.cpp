@@ -1,5 +1,6 @@
 #include "workloads/ops/kernel/kernel.h"
 
+#include "workloads/graph/analyses/online_softmax.h"
 #include "workloads/ops/operator_def.h"
 
 namespace spillway::ops {
@@ -185,6 +186,39 @@ TensorSlice Kernel::finish(const Box& region, std::vector<TensorSlice> inputs,
     const Values values = load(sums, places_in(sums, region));
     return impl_.finish(tile_of(region, std::move(inputs)), values);
   });
+}
+
+TensorSlice Kernel::exponentiate(const Box& region, std::vector<TensorSlice> inputs,
+                                 Sums& statistics) const {
+  return on_behalf_of(context_.op, [&] {
+    ensure(impl_.exponentiate && statistics.region == one_sum_each(region),
+           "it has no statistics for these rows");
+    Values words = decode_values(statistics.bytes, DataType::float32,
+                                 volume(statistics.region) * statistics_per_row);
+    TensorSlice block = impl_.exponentiate(tile_of(region, std::move(inputs)), words);
+    statistics.bytes = encode_values(words, DataType::float32);
+    return block;
+  });
+}
+
+void Kernel::rescale(int input, const Sums& statistics, bool is_end, Sums& sums) const {
+  const TensorSlice rows{statistics.region};
+  const Values words =
+      decode_values(statistics.bytes, DataType::float32, volume(rows.region) * statistics_per_row);
+  Values values = decode_values(sums.bytes, impl_.word, volume(sums.region));
+  const Footprint& footprint = context_.op.rules.inputs[input];
+  Shape row(footprint.size());
+  auto value = values.begin();
+  for_each_index(sums.region, [&](const Shape& index) {
+    for (std::size_t axis = 0; axis < row.size(); ++axis) {
+      row[axis] = footprint[axis].output_axis == no_axis ? 0 : index[footprint[axis].output_axis];
+    }
+    const Statistic which = is_end ? Statistic::total : Statistic::factor;
+    const double word = words[rows.position(row) * statistics_per_row + static_cast<int>(which)];
+    *value = is_end ? *value / word : *value * word;
+    ++value;
+  });
+  sums.bytes = encode_values(values, impl_.word);
 }
 
 }  // namespace spillway::ops

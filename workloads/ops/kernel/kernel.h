@@ -41,6 +41,14 @@ class Kernel {
   [[nodiscard]] TensorSlice finish(const Box& region, std::vector<TensorSlice> inputs,
                                    const Sums& sums) const;
 
+  // The two halves of an online softmax, which alone does not give the same bits as `compute`. The
+  // softmax takes the next block of its rows into their statistics, and returns it unnormalised.
+  [[nodiscard]] TensorSlice exponentiate(const Box& region, std::vector<TensorSlice> inputs,
+                                         Sums& statistics) const;
+  // The product multiplies each sum by the latest factor of the row of `input` that it draws on, or
+  // at the end divides it by that row's total.
+  void rescale(int input, const Sums& statistics, bool is_end, Sums& sums) const;
+
  private:
   [[nodiscard]] Tile tile_of(const Box& region, std::vector<TensorSlice> inputs) const;
   void add_requantisation(const Tile& tile, MatrixJob& job) const;

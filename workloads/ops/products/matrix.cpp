@@ -90,7 +90,8 @@ Inference infer_product(const Call& call) {
   Inference result = splittable(output, footprints, product_work(roles, depth));
   const int left_axis = flatten ? call.input(0).rank() - 1 : left.depth_axis;
   if (call.shape()[left_axis] == depth) {
-    result.rules.accumulation = {.extent = depth, .cut_axes = {left_axis, right.depth_axis}};
+    result.rules.accumulation = {
+        .extent = depth, .cut_axes = {left_axis, right.depth_axis}, .is_linear = !flatten};
   }
   return result;
 }
@@ -187,6 +188,27 @@ Names einsum_terms(const Call& call) {
   return terms;
 }
 
+// An einsum can sum a part at a time if it is a matrix product: it sums over one subscript, which
+// both operands have in full, and neither operand repeats a subscript.
+std::optional<Accumulation> einsum_accumulation(const Call& call, const Names& terms) {
+  Accumulation sums{.is_linear = true};
+  std::string summed;
+  for (int position = 0; position < 2; ++position) {
+    const std::string& term = terms[position];
+    for (int axis = 0; axis < size_of(term); ++axis) {
+      if (std::ranges::count(term, term[axis]) > 1) {
+        return std::nullopt;
+      }
+      if (!contains(terms[2], term[axis]) && call.shape(position)[axis] != 1) {
+        summed += term[axis];
+        sums.extent = call.shape(position)[axis];
+        sums.cut_axes.push_back(axis);
+      }
+    }
+  }
+  return summed.size() == 2 && summed[0] == summed[1] ? std::optional{sums} : std::nullopt;
+}
+
 Inference infer_einsum(const Call& call) {
   const Names terms = einsum_terms(call);
   const std::string& result = terms[2];
@@ -219,7 +241,9 @@ Inference infer_einsum(const Call& call) {
   for (const auto& [label, extent] : extents) {
     depth = checked_mul(depth, extent);
   }
-  return splittable(output, footprints, product_work(roles, depth));
+  Inference inferred = splittable(output, footprints, product_work(roles, depth));
+  inferred.rules.accumulation = einsum_accumulation(call, terms);
+  return inferred;
 }
 
 KernelImpl einsum_kernel(const KernelContext& context) {

@@ -7,7 +7,9 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
+#include "workloads/graph/analyses/online_softmax.h"
 #include "workloads/ops/families.h"
 #include "workloads/ops/kernel/fixed_point.h"
 #include "workloads/ops/reductions/normalising.h"
@@ -135,6 +137,43 @@ KernelImpl narrow_softmax_kernel(const KernelContext& context, bool is_log) {
   return impl;
 }
 
+// Takes the next block of each row into its statistics, and returns the block's exponentials
+// relative to the row's new maximum.
+TensorSlice exponentiate_block(const Tile& tile, Values& statistics) {
+  const KernelContext& context = tile.context;
+  const double beta = context.get(attr::beta, 1.0);
+  const bool is_first = tile.region[context.axes().front()].begin == 0;
+  const auto word = [&statistics](int64_t row, Statistic which) -> double& {
+    return statistics[row * statistics_per_row + static_cast<int>(which)];
+  };
+  const int64_t rows = size_of(statistics) / statistics_per_row;
+  Values maxima(rows);
+  for (int64_t row = 0; row < rows; ++row) {
+    if (is_first) {
+      word(row, Statistic::maximum) = std::numeric_limits<float>::lowest();
+      // A row that is all masked out keeps this total, so its results are 0 and not 0 / 0.
+      word(row, Statistic::total) =
+          context.get(attr::zeroes_masked_rows) ? std::numeric_limits<float>::min() : 0;
+    }
+    maxima[row] = word(row, Statistic::maximum);
+  }
+  Values values = tile.broadcast(0, tile.real());
+  const Shape row_of = sum_numbers(tile);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    maxima[row_of[i]] = std::max(maxima[row_of[i]], values[i]);
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    const double earlier = std::exchange(word(row, Statistic::maximum), maxima[row]);
+    word(row, Statistic::factor) = static_cast<float>(std::exp(beta * (earlier - maxima[row])));
+    word(row, Statistic::total) *= word(row, Statistic::factor);
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = static_cast<float>(std::exp(beta * (values[i] - maxima[row_of[i]])));
+    word(row_of[i], Statistic::total) += values[i];
+  }
+  return {tile.region, std::move(values)};
+}
+
 // The two words are the largest value so far, and the exponentials' total relative to it.
 KernelImpl softmax_kernel(const KernelContext& context, bool is_log) {
   if (bits_of(context.arithmetic) <= 8) {
@@ -151,15 +190,18 @@ KernelImpl softmax_kernel(const KernelContext& context, bool is_log) {
       sum[1] += std::exp(beta * (value - sum[0]));
     }
   };
-  return normalising_kernel(context, 2, add,
-                            [beta, is_log, zeroes = context.get(attr::zeroes_masked_rows)](
-                                double value, const double* sum) {
-                              if (zeroes && sum[1] == 0) {
-                                return 0.0;
-                              }
-                              const double power = beta * (value - sum[0]);
-                              return is_log ? power - std::log(sum[1]) : std::exp(power) / sum[1];
-                            });
+  KernelImpl impl =
+      normalising_kernel(context, 2, add,
+                         [beta, is_log, zeroes = context.get(attr::zeroes_masked_rows)](
+                             double value, const double* sum) {
+                           if (zeroes && sum[1] == 0) {
+                             return 0.0;
+                           }
+                           const double power = beta * (value - sum[0]);
+                           return is_log ? power - std::log(sum[1]) : std::exp(power) / sum[1];
+                         });
+  impl.exponentiate = exponentiate_block;
+  return impl;
 }
 
 OperatorDef softmax_def(const OperatorNames& names, bool is_log) {
@@ -167,7 +209,15 @@ OperatorDef softmax_def(const OperatorNames& names, bool is_log) {
     return softmax_kernel(context, is_log);
   };
   // An element takes a maximum, a subtraction, a sum, a product and an exponential.
-  return normalisation_def(names, kernel, {4, 1}, Statistics::maximum_and_sum);
+  OperatorDef def = normalisation_def(names, kernel, {4, 1}, Statistics::maximum_and_sum);
+  def.infer = [infer = def.infer, is_log](const Call& call) {
+    Inference result = infer(call);
+    if (std::optional<Accumulation>& sums = result.rules.accumulation) {
+      sums->defers_division = !is_log && sums->shared_axes.size() == 1;
+    }
+    return result;
+  };
+  return def;
 }
 
 }  // namespace
