@@ -30,16 +30,19 @@ class FunctionalModel {
  public:
   virtual ~FunctionalModel() = default;
 
-  // It is called before the first command of each inference.
-  virtual void load(DebugPort& port) = 0;
+  // These are called before the first command of each frame, and after its last. Frames come in
+  // order, but one may be loaded before the one before it is unloaded.
+  virtual void load(int frame, DebugPort& port) = 0;
+  virtual void unload(int frame, DebugPort& port) = 0;
   // These are called when a command starts and ends, with the port of the command's engine. `start`
   // returns the matrices for the engine to multiply, or null if the model has computed the result
   // itself.
-  virtual MatrixJob* start(int command, DebugPort& port, DataRole data_role, const Job& job) = 0;
-  virtual void end(int command, DebugPort& port) = 0;
-  // It is called after the last command. The run is in a process of its own, and only the returned
+  virtual MatrixJob* start(int frame, int command, DebugPort& port, DataRole data_role,
+                           const Job& job) = 0;
+  virtual void end(int frame, int command, DebugPort& port) = 0;
+  // It is called after the last frame. The run is in a process of its own, and only the returned
   // bytes come back.
-  [[nodiscard]] virtual std::string collect(DebugPort& port) = 0;
+  [[nodiscard]] virtual std::string collect() = 0;
 };
 
 }  // namespace spillway::inline hw

@@ -3,6 +3,7 @@
 //  - Each engine can do what it is asked.
 //  - Each read finds all of the region that it needs, and each output is produced whole.
 //  - No commands wait for each other in a cycle.
+//  - All of that holds for any number of frames, however those in flight overlap.
 //
 // It shares no search, tiling, packing or ordering with the planners. It does share the meaning of
 // a command with them, and takes these on trust:

@@ -27,6 +27,9 @@ void check_reuse(const Subject& subject, const Histories& histories);
 // In a real runtime's own layout, no reservation takes the room of a buffer that is in use.
 void check_reservations(const Subject& subject, const Histories& histories);
 
+// Frames in flight spoil nothing of each other's, and weights that are loaded once stay intact.
+void check_frames(const Subject& subject, const Histories& histories);
+
 // For `check_reuse` on such a layout, this lists the commands that may go on reading `from`
 // although they are already writing `to` over it.
 std::vector<CommandId> safe_overwriters(const Subject& subject, const Histories& histories,

@@ -6,9 +6,11 @@
 //  3. Advance to the first one's end, release the commands that waited for it, and repeat.
 #include "planner/cost/plan_cost.h"
 
+#include <functional>
 #include <queue>
 
 #include "planner/cost/command_cost.h"
+#include "planner/plan/frames/frames.h"
 #include "planner/plan/jobs.h"
 
 namespace spillway::planner {
@@ -16,25 +18,35 @@ namespace {
 
 class Timeline {
  public:
-  Timeline(const Graph& graph, const Platform& platform, const Plan& plan)
-      : graph_{graph},
-        platform_{platform},
-        plan_{plan},
-        caches_{platform},
-        followers_(plan.commands.size()),
-        ready_(platform.engines.size()),
+  // Commands are numbered up to `count`. `estimate` is asked about each as it starts.
+  Timeline(const Platform& platform, int count, std::function<JobEstimate(CommandId)> estimate)
+      : estimate_{std::move(estimate)},
+        followers_(count),
+        engines_(count),
+        unmet_(count),
+        ends_(count),
+        ready_(platform.engines.size() + 1),
         loads_(count_buses(platform)) {
     for (const EngineSpec& engine : platform.engines) {
       free_channels_.push_back(engine.dma() != nullptr ? engine.dma()->channels : 1);
     }
-    for (CommandId id = 0; id < size_of(plan.commands); ++id) {
-      const Command& command = plan.commands[id];
-      for (const CommandId earlier : command.waits_for) {
-        followers_[earlier].push_back(id);
-      }
-      if (unmet_.emplace_back(size_of(command.waits_for)) == 0) {
-        ready_[command.engine].push(id);
-      }
+    free_channels_.push_back(1);
+  }
+
+  // An engine beyond the platform's, for commands that only mark a point in time.
+  [[nodiscard]] int marker_engine() const { return size_of(ready_) - 1; }
+  [[nodiscard]] double end_of(CommandId id) const { return ends_[id]; }
+
+  void add_wait(CommandId earlier, CommandId later) {
+    followers_[earlier].push_back(later);
+    ++unmet_[later];
+  }
+
+  // The command must have all its waits by now. One that is never added does not run.
+  void add(CommandId id, int engine) {
+    engines_[id] = engine;
+    if (unmet_[id] == 0) {
+      ready_[engine].push(id);
     }
   }
 
@@ -47,6 +59,7 @@ class Timeline {
       });
       const double passed = first->left * first->slowdown;
       now += passed;
+      ends_[first->id] = now;
       finish(first->id);
       running_.erase(first);
       for (Running& other : running_) {
@@ -69,8 +82,7 @@ class Timeline {
       for (; free_channels_[engine] > 0 && !ready_[engine].empty();
            --free_channels_[engine], ready_[engine].pop()) {
         const CommandId id = ready_[engine].top();
-        JobEstimate alone = estimate_job(
-            platform_, engine, job_of(graph_, platform_, plan_, plan_.commands[id]), caches_);
+        JobEstimate alone = estimate_(id);
         const double seconds = alone.seconds = std::max(alone.seconds, 1e-15);
         joules_ += alone.joules;
         running_.push_back({id, std::move(alone), seconds});
@@ -102,20 +114,19 @@ class Timeline {
   }
 
   void finish(CommandId id) {
-    ++free_channels_[plan_.commands[id].engine];
+    ++free_channels_[engines_[id]];
     for (const CommandId follower : followers_[id]) {
       if (--unmet_[follower] == 0) {
-        ready_[plan_.commands[follower].engine].push(follower);
+        ready_[engines_[follower]].push(follower);
       }
     }
   }
 
-  const Graph& graph_;
-  const Platform& platform_;
-  const Plan& plan_;
-  CacheGuess caches_;
-  std::vector<std::vector<CommandId>> followers_;
+  std::function<JobEstimate(CommandId)> estimate_;
+  std::vector<std::vector<CommandId>> followers_;  // These four are indexed by command.
+  std::vector<int> engines_;
   std::vector<int> unmet_;
+  std::vector<double> ends_;
   // Each engine has a queue of ready commands, and some free channels.
   std::vector<std::priority_queue<CommandId, std::vector<CommandId>, std::greater<>>> ready_;
   std::vector<int> free_channels_;
@@ -124,10 +135,88 @@ class Timeline {
   double joules_ = 0;
 };
 
+JobEstimate estimate_command(const Graph& graph, const Platform& platform, const Plan& plan,
+                             CommandId id, CacheGuess& caches) {
+  const Command& command = plan.commands[id];
+  return estimate_job(platform, command.engine, job_of(graph, platform, plan, command), caches);
+}
+
+// What each command of a later frame takes, with the caches as the frame before has left them. A
+// last entry, which takes no time, is for the marker of the frame's end.
+std::vector<JobEstimate> steady_estimates(const Graph& graph, const Platform& platform,
+                                          const Plan& plan) {
+  std::vector<JobEstimate> estimates(plan.commands.size() + 1);
+  estimates.back().on_buses.resize(count_buses(platform));
+  CacheGuess caches{platform};
+  for (int pass = platform.caches.empty() ? 1 : 0; pass < 2; ++pass) {
+    for (CommandId id = 0; id < size_of(plan.commands); ++id) {
+      if (!plan.commands[id].runs_once) {
+        estimates[id] = estimate_command(graph, platform, plan, id, caches);
+      }
+    }
+  }
+  return estimates;
+}
+
+// Adds a later frame's commands, and after them a marker that waits for them all.
+void add_frame(const Plan& plan, int frame, Timeline& timeline) {
+  const int stride = size_of(plan.commands) + 1;
+  const CommandId base = frame * stride;
+  const CommandId marker = base + stride - 1;
+  for (CommandId id = 0; id < size_of(plan.commands); ++id) {
+    const Command& command = plan.commands[id];
+    if (command.runs_once) {
+      continue;
+    }
+    for (const CommandId earlier : command.waits_for) {
+      timeline.add_wait(base + earlier, base + id);
+    }
+    for (std::size_t i = 0; i < command.waits_for_previous.size() && frame > 0; ++i) {
+      timeline.add_wait(base - stride + command.waits_for_previous[i], base + id);
+    }
+    if (command.waits_for.empty() && frame >= plan.frames_in_flight) {
+      timeline.add_wait(marker - plan.frames_in_flight * stride, base + id);
+    }
+    timeline.add_wait(base + id, marker);
+    timeline.add(base + id, command.engine);
+  }
+  if (frame > 0) {
+    timeline.add_wait(marker - stride, marker);
+  }
+  timeline.add(marker, timeline.marker_engine());
+}
+
 }  // namespace
 
 PlanEstimate estimate_plan(const Graph& graph, const Platform& platform, const Plan& plan) {
-  return Timeline{graph, platform, plan}.run();
+  CacheGuess caches{platform};
+  Timeline timeline{platform, size_of(plan.commands), [&](CommandId id) {
+                      return estimate_command(graph, platform, plan, id, caches);
+                    }};
+  for (CommandId id = 0; id < size_of(plan.commands); ++id) {
+    for (const CommandId earlier : plan.commands[id].waits_for) {
+      timeline.add_wait(earlier, id);
+    }
+    timeline.add(id, plan.commands[id].engine);
+  }
+  return timeline.run();
+}
+
+double estimate_period(const Graph& graph, const Platform& platform, const Plan& plan) {
+  const Plan later = later_frame(plan, 0);
+  const std::vector<JobEstimate> estimates = steady_estimates(graph, platform, later);
+  const int stride = size_of(estimates);
+  const int depth = plan.frames_in_flight;
+  const int frames = depth == 1 ? 2 : min_steady_frames(depth);
+  Timeline timeline{platform, frames * stride,
+                    [&](CommandId id) { return estimates[id % stride]; }};
+  for (int frame = 0; frame < frames; ++frame) {
+    add_frame(later, frame, timeline);
+  }
+  timeline.run();
+  const auto end_of = [&](int frame) { return timeline.end_of((frame + 1) * stride - 1); };
+  const FrameWindow window = steady_window(frames, depth);
+  return (end_of(window.to) - end_of(window.from)) / window.frames();
 }
 
 }  // namespace spillway::planner

@@ -13,4 +13,7 @@ struct PlanEstimate {
 
 PlanEstimate estimate_plan(const Graph& graph, const Platform& platform, const Plan& plan);
 
+// The seconds between frames, once the plan has run for long enough to be steady.
+double estimate_period(const Graph& graph, const Platform& platform, const Plan& plan);
+
 }  // namespace spillway::planner

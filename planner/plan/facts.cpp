@@ -68,7 +68,12 @@ Bytes highest_end(const std::vector<Item>& items, PoolKind pool) {
 }  // namespace
 
 Bytes peak_of(const Plan& plan, PoolKind pool) {
-  return highest_end(plan.buffers, pool);
+  Bytes peak = highest_end(plan.buffers, pool);
+  for (const FrameRoom& room : plan.frame_rooms) {
+    peak =
+        room.pool == pool ? std::max(peak, room.offset + room.size * plan.frames_in_flight) : peak;
+  }
+  return peak;
 }
 
 Bytes reserved_peak(const Plan& plan, PoolKind pool) {

@@ -46,7 +46,7 @@ struct PlanFacts {
   [[nodiscard]] Bytes peak(PoolKind pool) const { return peaks[pool]; }
 };
 
-// Where the pool's highest buffer ends, and where its highest reservation does.
+// Where the pool's highest buffer ends in any frame, and where its highest reservation does.
 Bytes peak_of(const Plan& plan, PoolKind pool);
 Bytes reserved_peak(const Plan& plan, PoolKind pool);
 

@@ -27,6 +27,12 @@ int distance_from_board(const TriedWhatIf& tried, const Platform& board) {
                                                                : 0;
 }
 
+// What a lever should shorten: the latency, or the time between frames if throughput was asked for.
+Duration time_of(const study::Result& result) {
+  const sim::Simulation& simulation = result.simulation.value();
+  return simulation.steady ? simulation.steady->period : simulation.latency;
+}
+
 Effect effect_of(const study::Result& before, const study::Result& after) {
   // Chosen by hand. A smaller threshold would list changes that no board could measure.
   constexpr double noticeable = 0.005;
@@ -49,9 +55,8 @@ Effect effect_of(const study::Result& before, const study::Result& after) {
            : is_unsupported(before) ? Effect::none
                                     : Effect::fails;
   }
-  const double change = before.passes()
-                            ? ratio(after.simulation->latency, before.simulation->latency) - 1
-                            : ratio(lacking(after), lacking(before)) - 1;
+  const double change = before.passes() ? ratio(time_of(after), time_of(before)) - 1
+                                        : ratio(lacking(after), lacking(before)) - 1;
   if (std::abs(change) < noticeable) {
     return Effect::none;
   }
@@ -118,8 +123,7 @@ Advice advise(const study::Request& request) {
     try_all_pools(advice);
   }
   const auto rank = [&advice](const TriedWhatIf& one) {
-    const Duration latency =
-        one.effect == Effect::faster ? one.result.simulation->latency : Duration{};
+    const Duration latency = one.effect == Effect::faster ? time_of(one.result) : Duration{};
     return std::tuple{one.effect, distance_from_board(one, advice.as_asked.platform),
                       one.what_if.change, latency};
   };

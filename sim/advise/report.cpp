@@ -6,6 +6,7 @@
 #include "sim/report/table.h"
 #include "sim/run/notes.h"
 #include "sim/run/sections/accuracy.h"
+#include "sim/run/throughput/steady_report.h"
 #include "sim/study/findings/caveats.h"
 #include "support/formats/json.h"
 
@@ -32,6 +33,12 @@ Json what_if_json(const WhatIf& what_if) {
           {"on_board_source", what_if.on_board ? Json(what_if.on_board->source) : Json{}}};
 }
 
+std::string speed_text(const study::Result& result) {
+  return !result.simulation          ? ""
+         : result.simulation->steady ? run::frame_rate_text(*result.simulation)
+                                     : run::latency_text(result);
+}
+
 Names row_of(const std::string& name, const study::Result& result, const std::string& change,
              const study::Request& request) {
   const std::optional<Bytes> min_sram = result.min_sram();
@@ -42,7 +49,7 @@ Names row_of(const std::string& name, const study::Result& result, const std::st
           min_sram         ? to_string(*min_sram)
           : result.imports ? ""
                            : "none",
-          result.simulation ? run::latency_text(result) : "",
+          speed_text(result),
           change,
           command_line(options::flags_of(request))};
 }
@@ -50,10 +57,12 @@ Names row_of(const std::string& name, const study::Result& result, const std::st
 std::string headline(const Advice& advice) {
   const study::Result& result = advice.as_asked;
   if (result.passes()) {
-    return fmt::format("PASS  {} fits {} and takes {}; the bottleneck is {}{}\n", result.graph.name,
-                       run::label_of(result.platform), run::latency_text(result),
-                       sim::largest_of(result.simulation->critical_path),
-                       run::caveat_clause(result));
+    const std::optional<sim::SteadyState>& steady = result.simulation->steady;
+    return fmt::format(
+        "PASS  {} fits {} and {} {}; the bottleneck is {}{}\n", result.graph.name,
+        run::label_of(result.platform), steady ? "runs" : "takes", speed_text(result),
+        steady ? steady->bottleneck : sim::largest_of(result.simulation->critical_path),
+        run::caveat_clause(result));
   }
   std::string text =
       fmt::format("FAIL  {} as asked, and no lever helps\n", run::refusal_clause(result));
@@ -88,7 +97,9 @@ std::string what_if_caveats(const Advice& advice) {
     text += fmt::format("\nWith {}: {}.\n", join(what_ifs, "; "), caveat);
   }
   return timed == nullptr ? text
-                          : text + "\nOf the first latency above\n" +
+                          : text +
+                                fmt::format("\nOf the first {} above\n",
+                                            timed->simulation->steady ? "frame rate" : "latency") +
                                 report::format_table(run::accuracy_rows(*timed), "ll");
 }
 
@@ -122,8 +133,11 @@ std::pair<const Operator*, const Tensor*> culprit_of(const Advice& advice) {
 }  // namespace
 
 std::string text_report(const Advice& advice) {
-  std::vector<Names> rows{{"", "verdict", "floor", "latency", "changes", "flags"},
-                          row_of("as asked", advice.as_asked, "", advice.request)};
+  const bool is_for_throughput =
+      advice.request.planner_options.objective == planner::Objective::throughput;
+  std::vector<Names> rows{
+      {"", "verdict", "floor", is_for_throughput ? "frame rate" : "latency", "changes", "flags"},
+      row_of("as asked", advice.as_asked, "", advice.request)};
   for (const TriedWhatIf& tried : advice.tried) {
     rows.push_back(row_of(tried.what_if.name, tried.result,
                           change_names[static_cast<std::size_t>(tried.what_if.change)],

@@ -78,7 +78,9 @@ class WhatIfList {
         add(fmt::format("the {} planner", name)).request.plan_source = study::BuiltInPlanner{name};
       }
     }
-    if (request_.planner_options.objective != planner::Objective::latency) {
+    // A plan for throughput is never worse at that than the plan for latency.
+    if (const planner::Objective objective = request_.planner_options.objective;
+        objective != planner::Objective::latency && objective != planner::Objective::throughput) {
       add("the latency objective").request.planner_options.objective = planner::Objective::latency;
     }
     if (request_.planner_options.max_recompute) {

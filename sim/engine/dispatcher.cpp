@@ -14,7 +14,8 @@ Dispatcher::Dispatcher(const sc_core::sc_module_name& name, const Platform& plat
     : sc_module{name},
       coalescer_{platform, exact},
       chip_{"chip", platform, coalescer_, rtl},
-      ready_(platform.engines.size()) {
+      ready_(platform.engines.size()),
+      uses_(platform.engines.size()) {
   for (int engine = 0; engine < size_of(platform.engines); ++engine) {
     for (int number = 0; number < chip_.engine(engine).channels(); ++number) {
       Channel& channel = channels_.emplace_back();
@@ -38,20 +39,25 @@ const Dispatcher::Followers& Dispatcher::followers_in(const Program& program) {
   return entry->second;
 }
 
-int Dispatcher::admit(const Program& program, int priority) {
+int Dispatcher::admit(const Program& program, int priority, int previous) {
   const int number = admitted_++;
   Inference& inference = running_[number];
   inference.program = &program;
   inference.followers = &followers_in(program);
   inference.priority = priority;
   inference.record.commands.resize(program.steps.size());
+  inference.has_ended.resize(program.steps.size());
   for (CommandId id = 0; id < size_of(program.steps); ++id) {
-    inference.unmet.push_back(size_of(program.steps[id].waits_for));
-    if (inference.unmet.back() == 0) {
+    const Program::Step& step = program.steps[id];
+    inference.unmet.push_back(size_of(step.waits_for) +
+                              wait_for_previous(previous, step, {number, id}));
+    if (step.is_left_out) {
+      ++inference.finished;
+    } else if (inference.unmet.back() == 0) {
       queue({number, id});
     }
   }
-  if (program.steps.empty()) {
+  if (inference.finished == size_of(program.steps)) {
     sc_core::sc_spawn([this, number] {
       keep_any_error([&] {
         end_inference(number);
@@ -60,6 +66,38 @@ int Dispatcher::admit(const Program& program, int priority) {
     });
   }
   return number;
+}
+
+// Returns how many commands of the frame before have yet to end.
+int Dispatcher::wait_for_previous(int previous, const Program::Step& step, CommandRef command) {
+  int unmet = 0;
+  for (const CommandId earlier : step.waits_for_previous) {
+    if (const auto frame = running_.find(previous);
+        frame != running_.end() && !frame->second.has_ended[earlier]) {
+      frame->second.next_frame.emplace(earlier, command);
+      ++unmet;
+    }
+  }
+  return unmet;
+}
+
+void Dispatcher::release_followers(Inference& inference, CommandRef ended) {
+  inference.has_ended[ended.command] = true;
+  for (const CommandId follower : (*inference.followers)[ended.command]) {
+    if (--inference.unmet[follower] == 0) {
+      queue({ended.inference, follower});
+    }
+  }
+  for (auto [entry, end] = inference.next_frame.equal_range(ended.command); entry != end; ++entry) {
+    if (--running_.at(entry->second.inference).unmet[entry->second.command] == 0) {
+      queue(entry->second);
+    }
+  }
+}
+
+Duration Dispatcher::active_time(int engine) const {
+  const EngineUse& use = uses_[engine];
+  return use.before + (use.commands > 0 ? now() - use.since : Duration{});
 }
 
 void Dispatcher::queue(CommandRef command) {
@@ -80,6 +118,9 @@ void Dispatcher::hand_out(CommandRef cause) {
     channel.command = CommandRef{number, id};
     channel.job = inference.program->job_of(id);
     coalescer_.enter(channel.job, channel.engine);
+    if (EngineUse& use = uses_[channel.engine]; use.commands++ == 0) {
+      use.since = now();
+    }
     inference.record.commands[id] = {
         .start = now(), .channel = channel.number, .started_by = cause};
     channel.assigned.notify(sc_core::SC_ZERO_TIME);
@@ -117,16 +158,16 @@ void Dispatcher::keep_any_error(const std::function<void()>& action) {
 }
 
 JobResult Dispatcher::run_job(Channel& channel, const Program& program) {
-  const CommandId id = channel.command.value().command;
+  const auto [number, id] = channel.command.value();
   Engine& engine = chip_.engine(channel.engine);
   if (program.functional_model != nullptr) {
     channel.job.has_bytes = true;
     channel.job.matrices = program.functional_model->start(
-        id, engine.debug_port(), engine.data_role_in(channel.job), channel.job);
+        number, id, engine.debug_port(), engine.data_role_in(channel.job), channel.job);
   }
   JobResult result = engine.execute(channel.job, channel.number);
   if (program.functional_model != nullptr) {
-    program.functional_model->end(id, engine.debug_port());
+    program.functional_model->end(number, id, engine.debug_port());
   }
   return result;
 }
@@ -158,11 +199,10 @@ void Dispatcher::carry_out(Channel& channel) {
   }
   coalescer_.leave(channel.job);
   channel.command.reset();
-  for (const CommandId follower : (*inference.followers)[id]) {
-    if (--inference.unmet[follower] == 0) {
-      queue({number, follower});
-    }
+  if (EngineUse& use = uses_[channel.engine]; --use.commands == 0) {
+    use.before += now() - use.since;
   }
+  release_followers(inference, {number, id});
   traffic_since_progress_ = 0;
   if (is_last) {
     end_inference(number);

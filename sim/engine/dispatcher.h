@@ -20,7 +20,8 @@ class Dispatcher : public sc_core::sc_module {
              const rtl::RtlBlocks* rtl);
 
   // Begins an inference, and returns its number. Its first commands start at the next `hand_out`.
-  int admit(const Program& program, int priority = 0);
+  // `previous` is the inference whose commands `waits_for_previous` names, if there is one.
+  int admit(const Program& program, int priority = 0, int previous = -1);
   // Gives ready commands to idle channels. `cause` is the command whose end allows that, if any.
   void hand_out(CommandRef cause);
   // Returns when no process has anything left to do, or throws what one of them threw.
@@ -31,6 +32,8 @@ class Dispatcher : public sc_core::sc_module {
   void keep_any_error(const std::function<void()>& action);
   void wait_forever() { wait(never_); }
   [[nodiscard]] Chip& chip() { return chip_; }
+  // For how long the engine has had a command so far. Channels that work side by side count once.
+  [[nodiscard]] Duration active_time(int engine) const;
 
   // It is called when an inference's last command has ended, and a `hand_out` follows.
   virtual void on_end(int number, InferenceRecord inference) = 0;
@@ -45,6 +48,8 @@ class Dispatcher : public sc_core::sc_module {
     const Followers* followers = nullptr;
     int priority = 0;
     std::vector<int> unmet;  // By command: how many of its dependencies have not ended.
+    std::vector<bool> has_ended;
+    std::multimap<CommandId, CommandRef> next_frame;  // The commands of it that wait for each.
     int finished = 0;
     InferenceRecord record;
   };
@@ -57,11 +62,19 @@ class Dispatcher : public sc_core::sc_module {
     sc_core::sc_event assigned;
   };
 
+  struct EngineUse {
+    int commands = 0;  // It is running this many.
+    Duration since;    // It has had a command since then.
+    Duration before;   // It had one for this long before then.
+  };
+
   // The negated priority, the inference and the command. The least goes first.
   using Turn = std::tuple<int, int, CommandId>;
 
   const Followers& followers_in(const Program& program);
+  int wait_for_previous(int previous, const Program::Step& step, CommandRef command);
   void queue(CommandRef command);
+  void release_followers(Inference& inference, CommandRef ended);
   void carry_out(Channel& channel);
   JobResult run_job(Channel& channel, const Program& program);
   void end_inference(int number);
@@ -71,6 +84,7 @@ class Dispatcher : public sc_core::sc_module {
   Chip chip_;
   std::deque<Channel> channels_;
   std::vector<std::priority_queue<Turn, std::vector<Turn>, std::greater<>>> ready_;  // By engine.
+  std::vector<EngineUse> uses_;                                                      // By engine.
   std::map<const Program*, Followers> followers_;
   std::map<int, Inference> running_;  // By number.
   int admitted_ = 0;

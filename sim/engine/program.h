@@ -12,6 +12,8 @@ struct Program {
   struct Step {
     int engine = 0;
     std::vector<CommandId> waits_for;
+    std::vector<CommandId> waits_for_previous;  // These are commands of the frame before.
+    bool is_left_out = false;                   // It does not run, and nothing waits for it.
   };
 
   struct Output {
@@ -23,8 +25,15 @@ struct Program {
   std::vector<Step> steps;  // There is one for each command.
   std::function<Job(CommandId)> job_of;
   std::vector<Output> outputs;  // The last command is not done until these have left the caches.
-  int frames = 1;               // `execute` runs the program this often, back to back.
+  int frames = 1;               // `execute` runs the program this often.
+  int frames_in_flight = 1;     // After the first frame, it keeps this many going.
+  // If the frames after the first differ from it, they take these programs in turn.
+  std::vector<Program> later_frames;
   FunctionalModel* functional_model = nullptr;  // It is null in a run that only takes times.
+
+  [[nodiscard]] const Program& of_frame(int frame) const {
+    return frame == 0 || later_frames.empty() ? *this : later_frames[frame % later_frames.size()];
+  }
 };
 
 // The plan must have passed the checker. The program refers to all three arguments.

@@ -42,6 +42,28 @@ struct InferenceRecord {
   }
 };
 
+// What has been counted from the start of a run to the end of a frame.
+struct Totals {
+  struct OfEngine {
+    Duration active;  // The engine had a command for this long.
+    Duration busy;    // These two count the frames that have ended.
+    double multiplies = 0;
+  };
+
+  int frames = 0;
+  Duration time;
+  Duration latencies;  // The sum over those frames.
+  std::vector<OfEngine> engines;
+  std::vector<MemoryCounters> memories;
+  std::vector<CacheCounters> caches;
+  std::vector<Duration> buses;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(frames, time, latencies, engines, memories, caches, buses);
+  }
+};
+
 // Each member describes the first inference, unless its comment says otherwise.
 struct RunRecord {
   std::vector<CommandRecord> commands;
@@ -52,14 +74,17 @@ struct RunRecord {
   std::vector<int64_t> rtl_cycles;       // For each engine, and then each memory.
   std::vector<Duration> frame_ends;      // Every inference has an entry.
   std::vector<TrafficCounters> traffic;  // These count over all inferences.
-  std::string rtl_fault;
+  std::vector<Totals> window;            // At either end of `steady_window`, if the run has one.
+  // The commands of the next few frames, if the plan makes those differ from the first.
+  std::vector<InferenceRecord> later_frames;
+  std::string rtl_fault;  // It can come from any inference.
   std::string collected;  // The functional model returned this, if there was one.
 
   // Lists the members that the simulation's process sends to its parent, which is all of them.
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(commands, stalls, memories, caches, buses, rtl_cycles, frame_ends, traffic, rtl_fault,
-            collected);
+    archive(commands, stalls, memories, caches, buses, rtl_cycles, frame_ends, traffic, window,
+            later_frames, rtl_fault, collected);
   }
 };
 

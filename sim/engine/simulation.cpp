@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include "planner/cost/period_bound.h"
+#include "planner/plan/frames/frames.h"
 #include "planner/plan/jobs.h"
-#include "sim/engine/frames.h"
+#include "sim/engine/frames/frames.h"
 
 namespace spillway::sim {
 namespace {
@@ -67,6 +69,25 @@ std::vector<StageTimes> stage_times(const Plan& plan, const RunRecord& record) {
   return stages;
 }
 
+void set_up(Program& program, int frames, FunctionalModel* model) {
+  program.frames = frames;
+  program.functional_model = model;
+  for (Program& later : program.later_frames) {
+    later.functional_model = model;
+  }
+}
+
+// A run that is too short to have a steady state is followed by a longer one, for its times alone.
+SteadyState measure_steady_state(const Platform& platform, Program& program,
+                                 const Simulation& simulation) {
+  const int needed = min_steady_frames(program.frames_in_flight);
+  if (program.frames >= needed) {
+    return steady_state_of(platform, simulation.record);
+  }
+  set_up(program, needed, nullptr);
+  return steady_state_of(platform, execute(platform, program, simulation.exact));
+}
+
 }  // namespace
 
 const std::string& name_of(const Platform& platform, int engine, const StallCause& stall_cause) {
@@ -86,6 +107,9 @@ std::string largest_of(const StallBreakdown& stalls) {
 }
 
 double Simulation::frames_per_second() const {
+  if (steady) {
+    return steady->period == Duration{} ? 0 : 1 / to_seconds(steady->period);
+  }
   const std::vector<Duration>& ends = record.frame_ends;
   const Duration taken = ends.size() == 1 ? ends.back() : ends.back() - ends.front();
   return taken == Duration{} ? 0 : std::max(size_of(ends) - 1, 1) / to_seconds(taken);
@@ -95,8 +119,12 @@ Simulation simulate(const Graph& graph, const Platform& platform, const Plan& pl
                     const SimulationOptions& options) {
   const bool exact = options.exact || options.rtl != nullptr;
   Program program = program_of(graph, platform, plan);
-  program.functional_model = options.functional_model;
-  program.frames = options.frames;
+  const bool is_for_throughput = options.is_for_throughput || spans_frames(plan);
+  // RTL cannot run without bytes, so it has no second run for times alone.
+  const bool runs_longer = is_for_throughput && (options.frames == 1 || options.rtl != nullptr);
+  set_up(program,
+         std::max(options.frames, runs_longer ? min_steady_frames(plan.frames_in_flight) : 1),
+         options.functional_model);
   Simulation simulation{
       .exact = exact,
       .lower_bound = planner::lower_bound(graph, platform, planner::savings_of(graph, plan)),
@@ -127,6 +155,10 @@ Simulation simulate(const Graph& graph, const Platform& platform, const Plan& pl
     }
   }
   simulation.energy = energy_of(platform, simulation);
+  if (is_for_throughput) {
+    simulation.steady = measure_steady_state(platform, program, simulation);
+    simulation.steady->lower_bound = planner::period_bound(graph, platform, plan);
+  }
   return simulation;
 }
 

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "models/tlm/functional_model.h"
 #include "planner/cost/lower_bound.h"
 #include "rtl/host/design.h"
 #include "sim/engine/energy.h"
+#include "sim/engine/frames/steady_state.h"
 #include "sim/engine/record.h"
 
 namespace spillway::sim {
@@ -49,9 +51,10 @@ struct Simulation {
   std::vector<StageTimes> stages;
   RunRecord record;
   Energy energy;
+  std::optional<SteadyState> steady;  // Only a run for throughput has one.
 
   // The rate of inferences that run back to back. Of several, the first is left out, since it finds
-  // the caches cold.
+  // the caches cold. In a run for throughput, it is the steady state's.
   [[nodiscard]] double frames_per_second() const;
 };
 
@@ -60,10 +63,13 @@ struct SimulationOptions {
   int frames = 1;      // This many inferences run back to back.
   const rtl::RtlBlocks* rtl = nullptr;          // These blocks take the place of their models.
   FunctionalModel* functional_model = nullptr;  // With one, the commands move real bytes.
+  // The run measures a steady state, as it always does if the plan spans frames. If `frames` is 1,
+  // it runs as many as that takes.
+  bool is_for_throughput = false;
 };
 
 // Simulates a checked plan. Of several inferences, every figure is that of the first, except for
-// the frame rate and the traffic's deadlines.
+// the frame rate, the steady state and the traffic's deadlines.
 Simulation simulate(const Graph& graph, const Platform& platform, const Plan& plan,
                     const SimulationOptions& options = {});
 

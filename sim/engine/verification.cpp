@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "planner/plan/access.h"
+#include "planner/plan/frames/frames.h"
 #include "support/formats/lz4.h"
 #include "support/processes/serialization.h"
 #include "workloads/graph/analyses/constants.h"
@@ -37,17 +38,23 @@ Difference difference(const Tensor& tensor, const Box& region, std::string_view 
   return result;
 }
 
-// A command reads its operands when it starts, and writes its results when it ends. In between, its
-// results hold poison, so that a reader that comes too early gets wrong values. Nothing that the
-// command touches may change meanwhile, which catches a writer that comes too early.
-class Verifier final : public FunctionalModel {
+using BlockSizes =
+    std::map<BufferId, std::size_t>;  // A packed buffer may be longer than its block.
+
+// Verifies one frame. A command reads its operands when it starts, and writes its results when it
+// ends. In between, its results hold poison, so that a reader that comes too early gets wrong
+// values. Nothing that the command touches may change meanwhile, which catches a writer that comes
+// too early.
+class Verifier {
  public:
-  Verifier(const reference::Evaluation& expected, const Platform& platform, const Plan& plan)
+  Verifier(const reference::Evaluation& expected, const Platform& platform, const Plan& plan,
+           BlockSizes& block_sizes)
       : expected_{expected},
         graph_{expected.graph},
         platform_{platform},
         plan_{plan},
-        roots_{storage_roots(graph_)} {
+        roots_{storage_roots(graph_)},
+        block_sizes_{block_sizes} {
     kernels_.reserve(graph_.operators.size());
     for (const Operator& op : graph_.operators) {
       kernels_.emplace_back(graph_, op);
@@ -55,7 +62,7 @@ class Verifier final : public FunctionalModel {
     refuse_shared_transposes();
   }
 
-  void load(DebugPort& port) override {
+  void load_weights_and_state(DebugPort& port) {
     for (BufferId id = 0; id < size_of(plan_.buffers); ++id) {
       const Buffer& buffer = plan_.buffers[id];
       if (buffer.pool == PoolKind::weights && graph_.tensors[buffer.tensor].is_constant() &&
@@ -70,6 +77,9 @@ class Verifier final : public FunctionalModel {
         fill(port, id, expected_.first_states.at(buffer.tensor));
       }
     }
+  }
+
+  void load_inputs(DebugPort& port) const {
     for (std::size_t i = 0; i < graph_.inputs.size(); ++i) {
       if (plan_.inputs[i] != no_buffer && !is_held_aside(plan_.inputs[i])) {
         fill(port, plan_.inputs[i], expected_.bytes(graph_.inputs[i]));
@@ -77,7 +87,7 @@ class Verifier final : public FunctionalModel {
     }
   }
 
-  MatrixJob* start(int id, DebugPort& port, DataRole data_role, const Job& job) override {
+  MatrixJob* start(int id, DebugPort& port, DataRole data_role, const Job& job) {
     const Command& command = plan_.commands[id];
     Running& running = running_[id];
     if (command.kind == CommandKind::view) {
@@ -120,7 +130,7 @@ class Verifier final : public FunctionalModel {
     return running.matrices ? &*running.matrices : nullptr;
   }
 
-  void end(int id, DebugPort& port) override {
+  void end(int id, DebugPort& port) {
     Running running = std::move(running_.extract(id).mapped());
     if (const std::optional<MatrixJob>& job = running.matrices) {
       with_faults_noted(id, [&] { compute(plan_.commands[id], running); });
@@ -158,33 +168,21 @@ class Verifier final : public FunctionalModel {
     commands_ += is_compared ? 1 : 0;
   }
 
-  std::string collect(DebugPort& port) override {
-    Names outputs;
-    for (std::size_t i = 0; i < graph_.outputs.size(); ++i) {
-      const TensorId id = graph_.outputs[i];
-      outputs.push_back(is_held_aside(plan_.outputs[i])
-                            ? std::string{expected_.bytes(id)}
-                            : port.read({base_of(plan_.outputs[i]), graph_.tensors[id].bytes()}));
-    }
-    return serialized(Shape{commands_, compared_.count, array_macs_, array_results_}, first_fault_,
-                      outputs, online_error_);
-  }
-
-  [[nodiscard]] Verification judge(std::string collected) const {
-    Shape counts;
-    std::string fault;
-    Names outputs;
-    std::optional<double> online_error;
-    deserialize(std::move(collected), counts, fault, outputs, online_error);
-    Verification result{.commands = counts[0],
-                        .compared = Bytes{counts[1]},
-                        .array_macs = counts[2],
-                        .array_results = counts[3],
-                        .online_error = online_error};
-    Names findings(fault.empty() ? 0 : 1, fault);
+  // It is called once the frame has ended.
+  [[nodiscard]] Verification judge(DebugPort& port) const {
+    Verification result{.frames = 1,
+                        .commands = commands_,
+                        .compared = compared_,
+                        .array_macs = array_macs_,
+                        .array_results = array_results_,
+                        .online_error = online_error_};
+    Names findings(first_fault_.empty() ? 0 : 1, first_fault_);
     for (const TensorId id : graph_.outputs) {
       const Tensor& tensor = graph_.tensors[id];
-      const std::string& bytes = outputs[result.outputs.size()];
+      const BufferId buffer = plan_.outputs[result.outputs.size()];
+      const std::string bytes = is_held_aside(buffer)
+                                    ? std::string{expected_.bytes(id)}
+                                    : port.read({base_of(buffer), tensor.bytes()});
       const int64_t count =
           difference(tensor, whole(tensor.shape), bytes, expected_.bytes(id)).count;
       if (count > 0) {
@@ -365,7 +363,7 @@ class Verifier final : public FunctionalModel {
   const Plan& plan_;
   std::vector<TensorId> roots_;
   std::vector<ops::Kernel> kernels_;
-  std::map<BufferId, std::size_t> block_sizes_;  // A packed buffer may be longer than its block.
+  BlockSizes& block_sizes_;
   std::map<CommandId, Running> running_;
   int64_t commands_ = 0;
   Bytes compared_;
@@ -376,16 +374,107 @@ class Verifier final : public FunctionalModel {
   std::string first_fault_;
 };
 
+// Gives each frame in flight its own expected values and its own verifier, and adds up what they
+// find. Weights and state are loaded once, so later frames see what the plan has left of them.
+class FrameVerifiers final : public FunctionalModel {
+ public:
+  FrameVerifiers(const reference::Evaluation& first, const Platform& platform, const Plan& plan)
+      : first_{first}, platform_{platform}, plan_{plan} {
+    for (int room = 1; room < plan.frames_in_flight; ++room) {
+      other_rooms_.push_back(later_frame(plan, room));
+    }
+    verifiers_.try_emplace(0, first, platform, plan, block_sizes_);
+  }
+
+  void load(int frame, DebugPort& port) override {
+    if (frame == 0) {
+      verifiers_.at(0).load_weights_and_state(port);
+    } else {
+      expected_[frame] = reference::evaluate_next(frame == 1 ? first_ : expected_.at(frame - 1));
+      expected_.erase(frame - plan_.frames_in_flight);
+      const int room = frame % plan_.frames_in_flight;
+      verifiers_.try_emplace(frame, expected_.at(frame), platform_,
+                             room == 0 ? plan_ : other_rooms_[room - 1], block_sizes_);
+    }
+    verifiers_.at(frame).load_inputs(port);
+  }
+
+  void unload(int frame, DebugPort& port) override {
+    Verification found = verifiers_.at(frame).judge(port);
+    verifiers_.erase(frame);
+    if (frame == 0) {
+      all_ = std::move(found);
+      return;
+    }
+    ++all_.frames;
+    all_.commands += found.commands;
+    all_.compared += found.compared;
+    all_.array_macs += found.array_macs;
+    all_.array_results += found.array_results;
+    all_.online_error = std::max(all_.online_error, found.online_error);
+    for (std::size_t i = 0; i < all_.outputs.size(); ++i) {
+      all_.outputs[i].differing = std::max(all_.outputs[i].differing, found.outputs[i].differing);
+    }
+    if (all_.mismatch.empty() && !found.mismatch.empty()) {
+      all_.mismatch = fmt::format("in frame {}, {}", frame, found.mismatch);
+    }
+  }
+
+  MatrixJob* start(int frame, int command, DebugPort& port, DataRole data_role,
+                   const Job& job) override {
+    return verifiers_.at(frame).start(command, port, data_role, job);
+  }
+
+  void end(int frame, int command, DebugPort& port) override {
+    verifiers_.at(frame).end(command, port);
+  }
+
+  std::string collect() override {
+    Names bytes;
+    Shape differing;
+    for (const VerifiedOutput& output : all_.outputs) {
+      bytes.push_back(output.bytes);
+      differing.push_back(output.differing);
+    }
+    return serialized(all_.frames, all_.commands, all_.compared, all_.array_macs,
+                      all_.array_results, all_.online_error, all_.mismatch, bytes, differing);
+  }
+
+  // Reads, in the parent, what `collect` has returned in the simulation's process.
+  [[nodiscard]] Verification received(std::string collected) const {
+    Verification all;
+    Names bytes;
+    Shape differing;
+    deserialize(std::move(collected), all.frames, all.commands, all.compared, all.array_macs,
+                all.array_results, all.online_error, all.mismatch, bytes, differing);
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+      all.outputs.push_back(
+          {first_.graph.tensors[first_.graph.outputs[i]], bytes[i], differing[i]});
+    }
+    return all;
+  }
+
+ private:
+  const reference::Evaluation& first_;
+  const Platform& platform_;
+  const Plan& plan_;
+  std::vector<Plan> other_rooms_;
+  BlockSizes block_sizes_;
+  std::map<int, reference::Evaluation> expected_;  // By frame, for those after the first.
+  std::map<int, Verifier> verifiers_;              // By frame.
+  Verification all_;
+};
+
 }  // namespace
 
 std::pair<Simulation, Verification> simulate_and_verify(const reference::Evaluation& expected,
                                                         const Platform& platform, const Plan& plan,
                                                         SimulationOptions options) {
-  Verifier verifier{expected, platform, plan};
+  FrameVerifiers verifier{expected, platform, plan};
   options.functional_model = &verifier;
   Simulation simulation = simulate(expected.graph, platform, plan, options);
   std::string collected = std::move(simulation.record.collected);
-  return {std::move(simulation), verifier.judge(std::move(collected))};
+  return {std::move(simulation), verifier.received(std::move(collected))};
 }
 
 }  // namespace spillway::sim

@@ -1,5 +1,5 @@
 // Simulates a plan with real bytes (--verify), and compares all that each command writes with the
-// values of the untiled graph.
+// values of the untiled graph. Each frame has its own inputs, and the state that the last one left.
 #pragma once
 
 #include "sim/engine/simulation.h"
@@ -9,11 +9,12 @@ namespace spillway::sim {
 
 struct VerifiedOutput {
   Tensor tensor;
-  std::string bytes;  // The simulated memory holds these at the end.
-  int64_t differing = 0;
+  std::string bytes;      // The simulated memory holds these at the end of the first frame.
+  int64_t differing = 0;  // In the frame in which the most elements differ.
 };
 
 struct Verification {
+  int frames = 0;        // The counts below are sums over all of these.
   int64_t commands = 0;  // The results of this many commands were compared.
   Bytes compared;
   int64_t array_macs = 0;     // An NPU in RTL did this many MACs.
@@ -25,8 +26,8 @@ struct Verification {
   std::string mismatch;
 };
 
-// The plan's buffers must lie in their pools. Whatever else is wrong with the plan shows as a
-// mismatch.
+// `expected` is the first frame. The plan's buffers must lie in their pools. Whatever else is wrong
+// with the plan shows as a mismatch.
 std::pair<Simulation, Verification> simulate_and_verify(const reference::Evaluation& expected,
                                                         const Platform& platform, const Plan& plan,
                                                         SimulationOptions options = {});

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "models/spec/single_loads.h"
-#include "sim/engine/frames.h"
+#include "sim/engine/frames/frames.h"
 #include "sim/study/study.h"
 
 namespace spillway::probe {

@@ -2,6 +2,7 @@
 // format: keys may be added, but none may change.
 #include "support/formats/json.h"
 
+#include "planner/plan/frames/frames.h"
 #include "sim/imports/report.h"
 #include "sim/run/hardware.h"
 #include "sim/run/notes.h"
@@ -10,6 +11,7 @@
 #include "sim/run/sections/footprint.h"
 #include "sim/run/sections/layers.h"
 #include "sim/run/sections/rtl.h"
+#include "sim/run/throughput/steady_report.h"
 #include "sim/study/findings/caveats.h"
 #include "sim/study/findings/layers.h"
 #include "workloads/graph/analyses/constants.h"
@@ -89,6 +91,13 @@ Json plan_json(const study::Result& result) {
       plan[to_string(pool) + "_peak_bytes"] = facts.peak(pool).count;
     }
   }
+  plan["frames_in_flight"] = analysis.plan.frames_in_flight;
+  const ByPool<Bytes> kept = kept_bytes(analysis.plan);
+  Bytes all_kept;
+  for (const PoolKind pool : all_pools) {
+    all_kept += kept[pool];
+  }
+  plan["kept_weight_bytes"] = all_kept.count;
   plan["fallbacks"] = Json::array();
   for (const planner::Fallback& fallback : analysis.fallbacks) {
     plan["fallbacks"].push_back(
@@ -165,6 +174,7 @@ Json verify_json(const study::Result& result) {
                        {"differing", output.differing}});
   }
   return {{"matches", verification.mismatch.empty()},
+          {"frames", verification.frames},
           {"seed", result.seed},
           {"seeded_inputs", result.seeded_inputs},
           {"real_weights", has_real_weights(result.graph)},
@@ -194,6 +204,9 @@ Json result_json(const study::Result& result) {
   }
   if (result.simulation) {
     report["sim"] = simulation_json(result);
+  }
+  if (result.simulation && result.simulation->steady) {
+    report["sim"]["steady"] = steady_json(result);
   }
   if (result.rtl) {
     report["rtl"] = rtl_json(result);

@@ -144,6 +144,12 @@ Names omissions_of(const study::Result& result) {
           "loading and compiling the model, and the caches of a core that works from the slow "
           "pool");
     }
+    if (result.simulation->steady) {
+      omissions.emplace_back(
+          "the time to supply each frame's inputs and take its outputs; an input is there as soon "
+          "as "
+          "there is room for it");
+    }
     if (result.plan().streams_input()) {
       omissions.emplace_back(
           "the source of the streamed input, which is taken to supply any part of it at once");

@@ -14,6 +14,7 @@
 #include "sim/run/sections/model_text.h"
 #include "sim/run/sections/rtl.h"
 #include "sim/run/sections/verify_text.h"
+#include "sim/run/throughput/steady_report.h"
 
 namespace spillway::run {
 namespace {
@@ -55,7 +56,10 @@ std::string remedy(const study::Result& result) {
 std::string outcome_of(const study::Result& result) {
   const Platform& platform = result.platform;
   const sim::Simulation& simulation = *result.simulation;
-  std::string text = " and takes " + latency_text(result);
+  std::string text = simulation.steady
+                         ? fmt::format(" and runs {}; the first takes {}",
+                                       frame_rate_text(simulation), latency_text(result))
+                         : " and takes " + latency_text(result);
   for (std::size_t i = 0; i < platform.traffic.size(); ++i) {
     if (const int64_t missed = simulation.record.traffic[i].missed_lines; missed > 0) {
       text +=
@@ -126,14 +130,14 @@ std::string time_section(const study::Result& result) {
     shares.push_back(fmt::format("{} {}", name, percent(time, simulation.latency)));
   }
   std::vector<Names> rows{
-      {"latency",
-       fmt::format("{} for one inference, from cold caches", to_string(simulation.latency))},
+      {"latency", fmt::format("{} for {}, from cold caches", to_string(simulation.latency),
+                              simulation.steady ? "the first frame" : "one inference")},
       {"bottleneck", fmt::format("{} (the critical path is {})",
                                  sim::largest_of(simulation.critical_path), join(shares))},
       {"lower bound",
        fmt::format("{} for any plan, set by {}", to_string(simulation.lower_bound.time),
                    simulation.lower_bound.resource)}};
-  if (const int frames = size_of(simulation.record.frame_ends); frames > 1) {
+  if (const int frames = size_of(simulation.record.frame_ends); frames > 1 && !simulation.steady) {
     rows.insert(rows.begin() + 1,
                 {"frame rate",
                  fmt::format("{:.4g} a second, over the {} after the first",
@@ -169,6 +173,8 @@ std::string plan_section(const study::Result& result) {
   }
   rows.push_back({"slow pool", pool_use(platform, facts, PoolKind::slow)});
   rows.push_back({"weights", pool_use(platform, facts, PoolKind::weights)});
+  const std::vector<Names> across_frames = frame_rows(result);
+  rows.insert(rows.end(), across_frames.begin(), across_frames.end());
   if (facts.scratch > Bytes{0}) {
     rows.push_back(
         {"scratch", to_string(facts.scratch) +
@@ -254,6 +260,7 @@ std::string text_report(const study::Result& result, bool verbose) {
   text += result.has_footprint() ? footprint_lines(result) : "";
   text += result.verification ? verify_section(result) : "";
   if (result.simulation) {
+    text += result.simulation->steady ? steady_section(result) : "";
     text += time_section(result) + traffic_section(result.platform, result.simulation->record);
   }
   if (result.rtl) {

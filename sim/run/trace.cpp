@@ -18,14 +18,21 @@ void add_demand(Trace& trace, const study::Result& result) {
   const Platform& platform = result.platform;
   const Plan& plan = result.plan();
   std::vector<std::map<Duration, int64_t>> changes(platform.memories.size());
-  for (CommandId id = 0; id < size_of(plan.commands); ++id) {
-    const sim::CommandRecord& record = result.simulation->record.commands[id];
-    for (const Stream& stream : job_of(result.graph, platform, plan, plan.commands[id]).streams) {
+  const sim::RunRecord& run = result.simulation->record;
+  const auto add = [&changes](const Job& job, const sim::CommandRecord& record) {
+    for (const Stream& stream : job.streams) {
       const double seconds = to_seconds(std::max(record.end - record.start, Duration{1000}));
       const auto kilobytes_per_second =
           static_cast<int64_t>(static_cast<double>(stream.bytes().count) / seconds / 1000);
       changes[stream.memory][record.start] += kilobytes_per_second;
       changes[stream.memory][record.end] -= kilobytes_per_second;
+    }
+  };
+  for (CommandId id = 0; id < size_of(plan.commands); ++id) {
+    const Job job = job_of(result.graph, platform, plan, plan.commands[id]);
+    add(job, run.commands[id]);
+    for (std::size_t i = 0; i < run.later_frames.size() && !plan.commands[id].runs_once; ++i) {
+      add(job, run.later_frames[i].commands[id]);
     }
   }
   for (std::size_t memory = 0; memory < changes.size(); ++memory) {
@@ -34,6 +41,21 @@ void add_demand(Trace& trace, const study::Result& result) {
       rate += change;
       trace.counter(platform.memories[memory].name + " demand", time, "MB/s",
                     static_cast<double>(rate) / 1000);
+    }
+  }
+}
+
+// The frames that follow the first show how frames overlap.
+void add_later_frames(Trace& trace, const study::Result& result) {
+  const std::vector<Command>& commands = result.plan().commands;
+  int frame = 0;
+  for (const sim::InferenceRecord& record : result.simulation->record.later_frames) {
+    const std::string prefix = fmt::format("frame {}: ", ++frame);
+    for (CommandId id = 0; id < size_of(commands); ++id) {
+      if (!commands[id].runs_once) {
+        trace.command(result, id, record.commands[id], stage_track + 1, prefix,
+                      {{"frame", frame}, {"command", id}, {"stage", commands[id].stage}});
+      }
     }
   }
 }
@@ -67,6 +89,7 @@ std::string trace_report(const study::Result& result) {
     }
     trace.command(result, id, record, stage_track + 1, "", args);
   }
+  add_later_frames(trace, result);
   add_demand(trace, result);
   return trace.text();
 }

@@ -77,8 +77,10 @@ std::pair<Target, Planning> plan_in_best_memory(const Request& request, const Lo
     staying.platform_options.stays_in_first_memory = true;
     Target nearer = target_for(loaded.model, staying);
     Planning other = plan_and_check(staying, loaded, nearer, memo);
-    const auto seconds = [](const Target& on, const Planning& planned) {
-      return planner::estimate_plan(on.graph, on.platform, planned.plan()).seconds;
+    const auto seconds = [&request](const Target& on, const Planning& planned) {
+      return request.planner_options.objective == planner::Objective::throughput
+                 ? planner::estimate_period(on.graph, on.platform, planned.plan())
+                 : planner::estimate_plan(on.graph, on.platform, planned.plan()).seconds;
     };
     if (other.fits() && (!planning.fits() || seconds(nearer, other) < seconds(target, planning))) {
       return {std::move(nearer), std::move(other)};

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "rtl/host/blocks.h"
-#include "sim/engine/frames.h"
+#include "sim/engine/frames/frames.h"
 #include "tests/fixtures/catch.h"
 #include "tests/rtl/bench.h"
 

@@ -122,6 +122,27 @@ void calibrate(Evaluation& so_far, const Operator& op) {
   }
 }
 
+// `graph` is the one that the evaluation started from, and so tells which tensors lack scales.
+void run_operators(const Graph& graph, Evaluation& result) {
+  const std::vector<Tensor>& tensors = result.graph.tensors;
+  for (Operator& op : result.graph.operators) {
+    if (has_dynamic_range(graph, op)) {
+      const Tensor& input = tensors[op.inputs[0]];
+      ops::record_ranges(op, tensors[op.inputs[1]],
+                         decode_slice(input, whole(input.shape), result.bytes(op.inputs[0])));
+    }
+    const Tensor& first = graph.tensors[op.outputs[0]];
+    if (lacks_scale(first) ||
+        (op.is_view && first.is_scaled() && tensors[op.inputs[0]].is_stand_in)) {
+      calibrate(result, op);
+    }
+    const std::vector<TensorSlice> outputs = compute_whole(result, op);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      result.activations[op.outputs[i]] = encode_slice(tensors[op.outputs[i]], outputs[i]);
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view Evaluation::bytes(TensorId id) const {
@@ -153,6 +174,7 @@ void check_computable(const Graph& graph) {
 Evaluation evaluate(const Graph& graph, const std::map<TensorId, Values>& given,
                     std::uint64_t seed) {
   Evaluation result{with_first_scales(graph), std::vector<std::string>(graph.tensors.size())};
+  result.seed = seed;
   std::vector<Tensor>& tensors = result.graph.tensors;
   for (TensorId id = 0; id < size_of(tensors); ++id) {
     if (tensors[id].is_constant() && lacks_scale(graph.tensors[id])) {
@@ -176,22 +198,22 @@ Evaluation evaluate(const Graph& graph, const std::map<TensorId, Values>& given,
       result.first_states[id] = result.activations[id] = encode_slice(state, slice);
     }
   }
-  for (Operator& op : result.graph.operators) {
-    if (has_dynamic_range(graph, op)) {
-      const Tensor& input = tensors[op.inputs[0]];
-      ops::record_ranges(op, tensors[op.inputs[1]],
-                         decode_slice(input, whole(input.shape), result.bytes(op.inputs[0])));
-    }
-    const Tensor& first = graph.tensors[op.outputs[0]];
-    if (lacks_scale(first) ||
-        (op.is_view && first.is_scaled() && tensors[op.inputs[0]].is_stand_in)) {
-      calibrate(result, op);
-    }
-    const std::vector<TensorSlice> outputs = compute_whole(result, op);
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      result.activations[op.outputs[i]] = encode_slice(tensors[op.outputs[i]], outputs[i]);
-    }
+  run_operators(graph, result);
+  return result;
+}
+
+Evaluation evaluate_next(const Evaluation& before) {
+  const Graph& graph = before.graph;
+  Evaluation result{graph, std::vector<std::string>(graph.tensors.size())};
+  result.seed = before.seed + 1;
+  for (const TensorId id : graph.inputs) {
+    const Tensor& input = graph.tensors[id];
+    result.activations[id] = encode_slice(input, seeded_input(graph, input, result.seed));
   }
+  for (const auto& [id, bytes] : before.first_states) {
+    result.first_states[id] = result.activations[id] = before.activations[id];
+  }
+  run_operators(graph, result);
   return result;
 }
 

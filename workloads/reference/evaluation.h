@@ -18,6 +18,8 @@ struct Evaluation {
   // The bytes of each state before the inference. `bytes` gives those after it.
   std::map<TensorId, std::string> first_states;
 
+  std::uint64_t seed = 0;  // Of the inputs that were not given.
+
   [[nodiscard]] std::string_view bytes(TensorId id) const;
 };
 
@@ -32,6 +34,10 @@ void check_computable(const Graph& graph);
 // State is seeded too, unless inputs are given: it is then zero, as at a first inference.
 Evaluation evaluate(const Graph& graph, const std::map<TensorId, Values>& given,
                     std::uint64_t seed);
+
+// The inference after `before`. It has the same scales, starts from the state that `before` left,
+// and takes all its inputs from the next seed.
+Evaluation evaluate_next(const Evaluation& before);
 
 // An output's values in its declared type, from its stored bytes.
 Values declared_values(const Tensor& output, std::string_view bytes);

@@ -54,10 +54,11 @@ void read_header(const JsonField& top, SavedPlan& saved) {
   if (top.has("stages") && top["stages"].value().is_array()) {
     reject("this is a schedule, not a plan; give it with --schedule");
   }
-  top.allow_only({"version",  "planner", "model", "input_shapes", "dtype",
-                  "stop_at",  "fix",     "carry", "signature",    "allow_custom_ops",
-                  "platform", "runtime", "path",  "pools",        "stages",
-                  "inputs",   "outputs", "arena", "buffers",      "commands"});
+  top.allow_only({"version",          "planner",    "model", "input_shapes", "dtype",
+                  "stop_at",          "fix",        "carry", "signature",    "allow_custom_ops",
+                  "platform",         "runtime",    "path",  "pools",        "stages",
+                  "inputs",           "outputs",    "arena", "buffers",      "commands",
+                  "frames_in_flight", "frame_rooms"});
   saved.plan.planner = top.has("planner") ? printable(top["planner"].text()) : "unnamed";
   saved.platform = top.has("platform") ? printable(top["platform"].text()) : "";
   saved.runtime = top.has("runtime") ? printable(top["runtime"].text()) : "";
@@ -131,6 +132,10 @@ Command read_command(const JsonField& entry, NameTable& tensors, NameTable& oper
     command.statistics =
         static_cast<BufferId>(entry[keys.emplace_back("statistics")].integer(1 << 30));
   }
+  if (entry.has(keys.emplace_back("waits_for_previous"))) {
+    command.waits_for_previous = ids_in(entry[keys.back()]);
+  }
+  command.runs_once = entry.has(keys.emplace_back("once")) && entry["once"].flag();
   entry.allow_only(keys);
   if (command.is_transfer()) {
     command.tensor = tensors.id_of(entry["tensor"]);
@@ -161,6 +166,19 @@ Reservation read_reservation(const JsonField& entry, NameTable& operators) {
   return room;
 }
 
+void read_frames(const JsonField& top, Plan& plan) {
+  if (top.has("frames_in_flight")) {
+    plan.frames_in_flight = static_cast<int>(top["frames_in_flight"].integer(max_frames_in_flight));
+    top["frames_in_flight"].expect(plan.frames_in_flight > 0, "at least 1");
+  }
+  for (const JsonField& entry :
+       top.has("frame_rooms") ? top["frame_rooms"].items() : std::vector<JsonField>{}) {
+    entry.allow_only({"pool", "offset", "size"});
+    plan.frame_rooms.push_back({static_cast<PoolKind>(entry["pool"].choice(pool_names())),
+                                Bytes{entry["offset"].integer()}, Bytes{entry["size"].integer()}});
+  }
+}
+
 void read_body(const JsonField& top, SavedPlan& saved) {
   Plan& plan = saved.plan;
   NameTable tensors{saved.tensors};
@@ -169,6 +187,7 @@ void read_body(const JsonField& top, SavedPlan& saved) {
   plan.stages = static_cast<int>(top["stages"].integer(max_commands));
   plan.inputs = ids_in(top["inputs"]);
   plan.outputs = ids_in(top["outputs"]);
+  read_frames(top, plan);
   plan.is_runtime_layout = top.has("arena");
   for (const JsonField& entry :
        plan.is_runtime_layout ? top["arena"].items() : std::vector<JsonField>{}) {

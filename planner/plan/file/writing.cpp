@@ -44,6 +44,12 @@ Json command_json(const Graph& graph, const Platform& platform, const Command& c
     entry["statistics"] = command.statistics;
   }
   entry["waits_for"] = command.waits_for;
+  if (!command.waits_for_previous.empty()) {
+    entry["waits_for_previous"] = command.waits_for_previous;
+  }
+  if (command.runs_once) {
+    entry["once"] = true;
+  }
   return entry;
 }
 
@@ -124,6 +130,13 @@ Json header_json(const Graph& graph, const Platform& platform, const Plan& plan,
   }
   if (!options.signature.empty()) {
     header["signature"] = options.signature;
+  }
+  if (plan.frames_in_flight > 1) {
+    header["frames_in_flight"] = plan.frames_in_flight;
+  }
+  for (const FrameRoom& room : plan.frame_rooms) {
+    header["frame_rooms"].push_back(
+        {{"pool", to_string(room.pool)}, {"offset", room.offset.count}, {"size", room.size.count}});
   }
   return header;
 }

@@ -1,6 +1,7 @@
 #include "planner/schedule/layout/layout.h"
 
 #include "planner/schedule/layout/concurrent_slots.h"
+#include "planner/schedule/layout/frame_layout.h"
 
 namespace spillway::planner {
 namespace {
@@ -12,6 +13,7 @@ class LayoutBuilder {
 
   Layout lay_out(bool assigns_offsets) {
     add_permanent_slots();
+    add_kept_slots(graph_, platform_, schedule_, layout_);
     const int permanent = size_of(layout_.slots);
     add_activations();
     for (const Stage& stage : schedule_.stages) {
@@ -64,10 +66,15 @@ class LayoutBuilder {
     }
   }
 
+  [[nodiscard]] bool is_kept_in_fast_pool(TensorId id) const {
+    const auto kept = schedule_.kept_weights.find(layout_.owners[id]);
+    return kept != schedule_.kept_weights.end() && kept->second == PoolKind::fast;
+  }
+
   // Whether the stage needs a copy or a window of the tensor in the fast pool.
   [[nodiscard]] bool passes_through(const Stage& stage, TensorId id) const {
     const Tensor& tensor = graph_.tensors[id];
-    if (stage.steps.front().is_direct) {
+    if (stage.steps.front().is_direct || is_kept_in_fast_pool(id)) {
       return false;
     }
     return tensor.is_constant() ? stage.weights != WeightUse::in_place
@@ -95,8 +102,10 @@ class LayoutBuilder {
       return;
     }
     for (const TensorId id : weights_of(graph_, stage.steps)) {
-      placed.slots[id] =
-          layout_.add_slot({PoolKind::fast, id, block_for(stage, id, graph_.tensors[id].bytes())});
+      if (!is_kept_in_fast_pool(id)) {
+        placed.slots[id] = layout_.add_slot(
+            {PoolKind::fast, id, block_for(stage, id, graph_.tensors[id].bytes())});
+      }
     }
   }
 
@@ -122,32 +131,34 @@ class LayoutBuilder {
   }
 
   void assign_offsets(int first_slot) {
-    const std::span<Slot> slots = std::span{layout_.slots}.subspan(first_slot);
     std::optional<ConcurrentSlots> concurrent;
     if (schedule_.overlaps) {
       concurrent.emplace(graph_, schedule_, layout_);
     }
     for (const PoolKind pool : all_pools) {
-      std::vector<Block> blocks;
-      std::vector<int> ids;
-      for (const Slot& slot : slots) {
-        if (slot.pool == pool) {
-          blocks.push_back(slot.block);
-          ids.push_back(static_cast<int>(&slot - layout_.slots.data()));
-        }
+      for (const Zone& zone : zones_in(graph_, schedule_, layout_, pool, first_slot)) {
+        place(pool, zone, concurrent ? concurrent->conflicts_among(zone.slots) : BlockPairs{});
       }
-      if (blocks.empty()) {
-        continue;
-      }
-      const Bytes alignment = platform_.pool(pool).alignment;
-      const Bytes bottom = round_up(layout_.peaks[pool], alignment);
-      const Packing packing =
-          pack(blocks, alignment, concurrent ? concurrent->conflicts_among(ids) : BlockPairs{});
-      auto offset = packing.offsets.begin();
-      for (Slot& slot : slots) {
-        slot.offset = slot.pool == pool ? bottom + *offset++ : slot.offset;
-      }
-      layout_.peaks[pool] = bottom + packing.peak;
+    }
+  }
+
+  // Packs a zone's slots above all that the pool holds so far.
+  void place(PoolKind pool, const Zone& zone, const BlockPairs& apart) {
+    std::vector<Block> blocks;
+    blocks.reserve(zone.slots.size());
+    for (const int slot : zone.slots) {
+      blocks.push_back(layout_.slots[slot].block);
+    }
+    const Bytes alignment = platform_.pool(pool).alignment;
+    const Bytes bottom = round_up(layout_.peaks[pool], alignment);
+    const Packing packing = pack(blocks, alignment, apart);
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      layout_.slots[zone.slots[i]].offset = bottom + packing.offsets[i];
+    }
+    layout_.peaks[pool] = bottom + packing.peak;
+    if (zone.is_frame_room) {
+      layout_.frame_rooms.push_back({pool, bottom, round_up(packing.peak, alignment)});
+      layout_.peaks[pool] = bottom + layout_.frame_rooms.back().size * schedule_.frames_in_flight;
     }
   }
 

@@ -39,7 +39,9 @@ struct Layout {
   std::vector<OperatorId> operators;  // The operator that a message names for each moment.
   ByPool<Bytes> peaks;                // Compressed weights are left out.
   int64_t tiles = 0;
-  std::vector<Reservation> reserved;  // Only a real runtime's own layout has any.
+  std::vector<Reservation> reserved;   // Only a real runtime's own layout has any.
+  std::map<TensorId, int> kept_slots;  // The slot of each of the schedule's kept weights.
+  std::vector<FrameRoom> frame_rooms;
 
   [[nodiscard]] bool fits(const Platform& platform, PoolKind pool) const {
     return peaks[pool] <= platform.pool_size(pool);

@@ -4,6 +4,7 @@
 #include "planner/runtimes/deployment.h"
 #include "planner/schedule/engine_choice.h"
 #include "planner/schedule/lowering/dependencies.h"
+#include "planner/schedule/lowering/frame_waits.h"
 #include "support/formats/lz4.h"
 #include "workloads/graph/analyses/constants.h"
 
@@ -27,6 +28,28 @@ PlanBuilder::PlanBuilder(const Graph& graph, const Platform& platform, const Sch
 }
 
 BufferId PlanBuilder::whole_buffer(TensorId tensor) {
+  const TensorId owner = layout_.owners[tensor];
+  return layout_.kept_slots.contains(owner) ? kept_buffer(owner) : home_buffer(tensor);
+}
+
+BufferId PlanBuilder::kept_buffer(TensorId owner) {
+  const auto [entry, is_new] = kept_.try_emplace(owner);
+  if (is_new) {
+    const int slot = layout_.kept_slots.at(owner);
+    const Box all = whole(graph_.tensors[owner].shape);
+    entry->second = add_buffer(slot, owner, all);
+    plan_.buffers[entry->second].size = layout_.slots[slot].block.size;  // It has the scales too.
+    const CommandId first = size_of(plan_.commands);
+    load_from_home(entry->second, all);
+    for (CommandId id = first; id < size_of(plan_.commands); ++id) {
+      plan_.commands[id].runs_once = true;
+    }
+  }
+  return entry->second;
+}
+
+// The buffer in which a tensor lives, or a constant is stored.
+BufferId PlanBuilder::home_buffer(TensorId tensor) {
   const TensorId owner = layout_.owners[tensor];
   const Tensor& stored = graph_.tensors[owner];
   // Compressed weights have no whole slots. A view reads its parameters in place, so those are
@@ -87,6 +110,15 @@ BufferId PlanBuilder::packed_block(TensorId tensor, const Box& region) {
 
 void PlanBuilder::load(BufferId buffer, const Box& region) {
   const TensorId tensor = plan_.buffers[buffer].tensor;
+  if (!layout_.kept_slots.contains(layout_.owners[tensor])) {
+    load_from_home(buffer, region);
+  } else if (volume(region) > 0) {
+    add_transfer(CommandKind::copy, whole_buffer(tensor), buffer, tensor, region);
+  }
+}
+
+void PlanBuilder::load_from_home(BufferId buffer, const Box& region) {
+  const TensorId tensor = plan_.buffers[buffer].tensor;
   if (volume(region) == 0) {
     return;
   }
@@ -94,7 +126,7 @@ void PlanBuilder::load(BufferId buffer, const Box& region) {
     add_transfer(CommandKind::unpack, packed_block(tensor, region), buffer, tensor, region);
     return;
   }
-  const BufferId from = whole_buffer(tensor);
+  const BufferId from = home_buffer(tensor);
   add_transfer(from == no_buffer ? CommandKind::receive : CommandKind::copy, from, buffer, tensor,
                region);
 }
@@ -111,6 +143,11 @@ void PlanBuilder::add_transfer(CommandKind kind, BufferId from, BufferId to, Ten
   const bool is_load = plan_.buffers[to].pool == PoolKind::fast && from != no_buffer;
   const PoolKind outer = plan_.buffers[is_load ? from : to].pool;
   std::optional<int> engine = transfer_engine(platform_, kind, outer);
+  // A DMA engine that reaches the pool in which weights are kept may not reach their store.
+  if (engine && from != no_buffer && platform_.engines[*engine].dma() != nullptr &&
+      !platform_.engines[*engine].reaches(plan_.buffers[from].pool)) {
+    engine = transfer_engine(platform_, CommandKind::unpack, outer);
+  }
   // A real runtime's core makes its own copies.
   if (plan_.is_runtime_layout) {
     const int worker = schedule_.stages[plan_.stages].steps.front().engine_set.engines.front();
@@ -153,6 +190,9 @@ Plan PlanBuilder::finish() {
     plan_.outputs.push_back(whole_buffer(id));
   }
   add_dependencies(graph_, schedule_, joins_previous_, plan_);
+  plan_.frames_in_flight = schedule_.frames_in_flight;
+  plan_.frame_rooms = layout_.frame_rooms;
+  add_frame_waits(graph_, plan_);
   return std::move(plan_);
 }
 

@@ -13,7 +13,8 @@ class PlanBuilder {
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
 
-  // The buffer that holds all of a tensor, or `no_buffer` for a streamed input.
+  // The buffer that holds all of a tensor, or `no_buffer` for a streamed input. The first call for
+  // a kept constant also adds its load.
   BufferId whole_buffer(TensorId tensor);
   BufferId add_buffer(int slot, TensorId tensor, Box region, Ring ring = {});
   BufferId add_sums(int slot, TensorId tensor, Box region);
@@ -31,6 +32,9 @@ class PlanBuilder {
  private:
   BufferId add_to_weights_pool(Buffer buffer);
   BufferId packed_block(TensorId tensor, const Box& region);
+  BufferId home_buffer(TensorId tensor);
+  BufferId kept_buffer(TensorId owner);
+  void load_from_home(BufferId buffer, const Box& region);
   void add_transfer(CommandKind kind, BufferId from, BufferId to, TensorId tensor,
                     const Box& region);
   void add_command(Command command, bool joins_previous = false);
@@ -42,7 +46,8 @@ class PlanBuilder {
   std::vector<BufferId> whole_buffers_;                          // By owner.
   std::map<std::pair<TensorId, std::string>, BufferId> packed_;  // By tensor and region.
   Bytes weights_end_;
-  std::vector<bool> joins_previous_;  // Whether each command is a further share of the same tile.
+  std::map<TensorId, BufferId> kept_;  // By owner.
+  std::vector<bool> joins_previous_;   // Whether each command is a further share of the same tile.
   Plan plan_;
 };
 

@@ -10,6 +10,7 @@
 #include "planner/strategies/fused/fitting.h"
 #include "planner/strategies/fused/shortlist.h"
 #include "planner/strategies/planners.h"
+#include "planner/strategies/throughput/throughput.h"
 
 namespace spillway::planner {
 namespace fused {
@@ -129,7 +130,9 @@ Proposal propose(const Graph& graph, const Platform& platform, const PlannerOpti
 
 Proposal propose_fused(const Graph& graph, const Platform& platform,
                        const PlannerOptions& options) {
-  return fused::propose(graph, platform, options);
+  return options.objective == Objective::throughput
+             ? propose_for_throughput(graph, platform, options)
+             : fused::propose(graph, platform, options);
 }
 
 }  // namespace spillway::planner

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "planner/plan/access.h"
+#include "planner/plan/frames/frames.h"
 
 namespace spillway::run {
 namespace {
@@ -42,8 +43,9 @@ std::map<BufferId, Lifetime> buffer_lifetimes(const study::Result& result, doubl
     }
   }
   lifetimes.erase(no_buffer);
+  const std::vector<bool> is_kept = kept_buffers(plan);
   for (auto& [id, lifetime] : lifetimes) {
-    if (result.graph.tensors[plan.buffers[id].tensor].role == TensorRole::state) {
+    if (is_kept[id] || result.graph.tensors[plan.buffers[id].tensor].role == TensorRole::state) {
       lifetime = {0, end};
     }
   }
@@ -95,6 +97,17 @@ void add_reservations(const study::Result& result, double end, Json& pools) {
   }
 }
 
+// The picture is of the first frame, so the other frames' rooms are drawn whole.
+void add_frame_rooms(const Plan& plan, double end, Json& pools) {
+  for (const FrameRoom& room : plan.frame_rooms) {
+    for (int other = 1; other < plan.frames_in_flight; ++other) {
+      pools[to_string(room.pool)].push_back({0, end, (room.offset + room.size * other).count,
+                                             room.size.count, "the room of another frame",
+                                             "activations"});
+    }
+  }
+}
+
 }  // namespace
 
 Json pool_maps(const study::Result& result) {
@@ -103,6 +116,7 @@ Json pool_maps(const study::Result& result) {
   Json pools = Json::object();
   add_buffers(result, end, pools);
   add_reservations(result, end, pools);
+  add_frame_rooms(result.plan(), end, pools);
   return pools;
 }
 

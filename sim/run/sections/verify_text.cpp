@@ -20,6 +20,12 @@ std::string verify_section(const study::Result& result) {
                                        "allowed; the rest is compared bit for bit",
                                        *verification.online_error, reference::online_tolerance)});
   }
+  if (verification.frames > 1) {
+    rows.insert(
+        rows.begin() + 1,
+        Names{"frames", fmt::format("{}; each after the first has inputs from the next seed",
+                                    verification.frames)});
+  }
   for (const sim::VerifiedOutput& output : verification.outputs) {
     rows.push_back(
         {fmt::format("output {}", &output - verification.outputs.data()),

@@ -1,6 +1,7 @@
 #include "sim/study/findings/caveats.h"
 
 #include "planner/cost/lower_bound.h"
+#include "planner/plan/frames/frames.h"
 
 namespace spillway::study {
 namespace {
@@ -15,6 +16,9 @@ std::string why_runtime_cannot_run(const Result& result) {
   const Plan& plan = result.plan();
   if (planner::savings_of(result.graph, plan).packed_weights) {
     return "it does not unpack LZ4 weights";
+  }
+  if (spans_frames(plan)) {
+    return "it runs one whole frame at a time, and keeps no weights from one to the next";
   }
   if (plan.streams_input()) {
     return "it does not stream its input";
@@ -59,7 +63,9 @@ std::optional<std::string> plan_caveat(const Result& result) {
   const bool can_run = runtime.own_planner().empty()
                            ? !is_beyond(plan.planner, runtime.planner)
                            : plan.is_runtime_layout && !result.is_plan_of_another_runtime;
-  if (can_run) {
+  const bool spans_too_much =
+      spans_frames(plan) && (!runtime.overlaps_operators || result.platform.imports);
+  if (!spans_too_much && can_run) {
     return std::nullopt;
   }
   return fmt::format("{} cannot run this plan: {}", runtime.name, why_runtime_cannot_run(result));

@@ -96,7 +96,9 @@ InputValues verifiable_inputs(const Request& request, const Graph& graph) {
 }
 
 sim::SimulationOptions simulation_options(const Request& request, int frames) {
-  return {.exact = request.exact, .frames = frames};
+  return {.exact = request.exact,
+          .frames = frames,
+          .is_for_throughput = request.planner_options.objective == planner::Objective::throughput};
 }
 
 Execution simulate_plan(const Request& request, const Target& target, const Plan& plan,

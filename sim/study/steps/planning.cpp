@@ -5,6 +5,7 @@
 #include "planner/plan/overheads.h"
 #include "planner/schedule/deployed_schedule.h"
 #include "planner/schedule/lowering/lowering.h"
+#include "planner/strategies/throughput/throughput.h"
 #include "sim/study/steps/target.h"
 #include "support/digest.h"
 
@@ -66,23 +67,35 @@ bool lies_in_memories(const Plan& plan, const Platform& platform) {
 }
 
 // Planners take the chip to be idle, so that a run with traffic has the plan of one without.
-Duration idle_latency(const Graph& graph, Platform platform, const planner::Schedule& schedule) {
+// The time is the latency, or for throughput the period.
+Duration idle_time(const Graph& graph, Platform platform, const planner::Schedule& schedule,
+                   bool is_for_throughput) {
   platform.traffic.clear();
   Plan plan =
       planner::lower(graph, platform, schedule, planner::lay_out(graph, platform, schedule));
   place_overheads(graph, platform, plan);
   // Addresses past the end of a memory lead nowhere, and such a plan fails whatever its time.
-  return lies_in_memories(plan, platform) ? sim::simulate(graph, platform, plan).latency
-                                          : longest_duration;
+  if (!lies_in_memories(plan, platform)) {
+    return longest_duration;
+  }
+  const sim::Simulation simulation =
+      sim::simulate(graph, platform, plan, {.is_for_throughput = is_for_throughput});
+  return simulation.steady ? simulation.steady->period : simulation.latency;
 }
 
 // Simulates the schedules that the planner's estimates could not rank, and keeps the fastest.
-planner::Proposal choose_from_shortlist(const Graph& graph, const Platform& platform,
+planner::Proposal choose_from_shortlist(const planner::PlanningProblem& problem,
                                         planner::Proposal proposal) {
+  const bool is_for_throughput = problem.options.objective == planner::Objective::throughput;
   std::optional<Duration> fastest;
   for (planner::Schedule& schedule : std::exchange(proposal.shortlist, {})) {
-    if (const Duration time = idle_latency(graph, platform, schedule);
-        !fastest || time < *fastest) {
+    Duration time = idle_time(problem.graph, *problem.platform, schedule, is_for_throughput);
+    // A further frame in flight costs memory and latency, so it must gain more than 0.5%.
+    time += time / 200 * (schedule.frames_in_flight - 1);
+    // Among equals, kept weights save energy.
+    if (!fastest || time < *fastest ||
+        (time == *fastest &&
+         schedule.kept_weights.size() > proposal.schedule.kept_weights.size())) {
       fastest = time;
       proposal.schedule = std::move(schedule);
     }
@@ -95,7 +108,7 @@ planner::Proposal propose_with(const planner::Planner& planner,
   const planner::PlannerOptions& options = problem.options;
   const auto propose = [&] {
     return choose_from_shortlist(
-        problem.graph, *problem.platform,
+        problem,
         planner.propose(problem.graph, planner::as_seen_by_planners(*problem.platform), options));
   };
   // Compressed sizes depend on the weights' values, which the key leaves out.
@@ -118,6 +131,12 @@ Names unused_option_notices(const planner::Planner& planner, const planner::Plan
         "the {} planner {}, so --objective and --max-recompute do not apply; they need --planner "
         "fused",
         name, cascades ? "minimises only latency or memory" : "has no choices"));
+  }
+  if (options.objective == planner::Objective::throughput && !is_own && planner.searches &&
+      !planner::can_span_frames(platform)) {
+    notices.push_back(fmt::format(
+        "{} runs one whole frame at a time, so no frames overlap and no weights are kept",
+        platform.runtime.name));
   }
   if (is_own && platform.has_pool(PoolKind::slow)) {
     notices.push_back(

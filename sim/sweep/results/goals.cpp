@@ -61,6 +61,14 @@ void check_prices(const YamlNode& prices, const Space& space, const Preflight& p
   }
 }
 
+// The column that says how fast a point is, for the objective that the whole sweep has.
+std::string speed_column(const YamlNode& document) {
+  const YamlNode* settings = document.find("set");
+  const YamlNode* objective = settings != nullptr ? settings->find("objective") : nullptr;
+  return objective != nullptr && objective->scalar == "throughput" ? "sim.frames_per_s"
+                                                                   : "sim.latency_s";
+}
+
 }  // namespace
 
 Goals::Goals(const YamlNode& document)
@@ -68,9 +76,9 @@ Goals::Goals(const YamlNode& document)
       prices_{document.find("cost") != nullptr ? document.at("cost") : YamlNode{}} {
   const YamlNode* chosen = document.find("pareto");
   for (const std::string& typed :
-       chosen != nullptr
-           ? chosen->texts()
-           : Names{has_prices() ? "cost" : "platform.pools.fast.size_bytes", "sim.latency_s"}) {
+       chosen != nullptr ? chosen->texts()
+                         : Names{has_prices() ? "cost" : "platform.pools.fast.size_bytes",
+                                 speed_column(document)}) {
     const bool has_sense = typed.starts_with("max ") || typed.starts_with("min ");
     front_columns_.emplace_back(trim(std::string_view{typed}.substr(has_sense ? 4 : 0)));
     is_maximised_.push_back(has_sense ? typed.starts_with("max") : !is_a_cost(typed));

@@ -19,13 +19,14 @@ Names columns_of_part(const std::string& part) {
   const std::vector<std::pair<std::string, Names>> sections{
       {"platform.memories", {"size_bytes", "kept_bytes"}},
       {"sim.memories", {"read_bytes", "write_bytes", "busy_s", "transactions"}},
+      {"sim.steady.memories", {"read_bytes", "write_bytes"}},
       {"sim.caches", {"read_bytes", "write_bytes", "fill_bytes", "write_back_bytes"}},
       {"sim.buses", {"busy_s"}},
       {"sim.engines", {"busy_s", "stall_s"}},
       {"sim.traffic",
        {"reserved_bytes", "moved_bytes", "deadlines", "missed_deadlines", "frames", "spoilt_frames",
         "longest_line_s"}}};
-  Names columns{"sim.critical_path_s." + part};
+  Names columns{"sim.critical_path_s." + part, "sim.steady.busy_s." + part};
   for (const auto& [section, keys] : sections) {
     for (const std::string& key : keys) {
       columns.push_back(fmt::format("{}.{}.{}", section, part, key));
@@ -71,8 +72,11 @@ void check_column(const std::string& name, const YamlNode& place,
                   const std::set<std::string>& parts, const Names& others) {
   Names known = usual_columns();
   known.insert(known.end(), others.begin(), others.end());
-  known.insert(known.end(), {"plan.tiled_stages", "plan.untileable_stages", "model.state_bytes",
-                             "online_imports.failure_rate"});
+  known.insert(known.end(),
+               {"plan.tiled_stages", "plan.untileable_stages", "model.state_bytes",
+                "online_imports.failure_rate", "plan.frames_in_flight", "plan.kept_weight_bytes",
+                "sim.steady.period_s", "sim.steady.latency_s", "sim.steady.energy_j",
+                "sim.steady.power_w", "sim.steady.bottleneck", "sim.steady.lower_bound_s"});
   for (const PoolKind pool : middle_pools) {
     known.push_back(fmt::format("plan.{}_peak_bytes", to_string(pool)));
   }
@@ -93,7 +97,8 @@ bool is_result_column(std::string_view key) {
 
 bool is_in_seconds(std::string_view column) {
   return (column.ends_with("_s") && !column.ends_with("per_s")) ||
-         column.starts_with("sim.critical_path_s") || column.starts_with("sim.latency_range_s");
+         column.starts_with("sim.critical_path_s") || column.starts_with("sim.steady.busy_s") ||
+         column.starts_with("sim.latency_range_s");
 }
 
 bool is_a_cost(std::string_view column) {

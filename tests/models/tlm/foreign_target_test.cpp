@@ -7,7 +7,7 @@
 #include "models/engines/traffic_source.h"
 #include "models/memory/cache.h"
 #include "models/memory/memory.h"
-#include "sim/engine/frames.h"
+#include "sim/engine/frames/frames.h"
 #include "tests/fixtures/catch.h"
 #include "tests/models/tlm/host.h"
 #include "tests/rtl/bench.h"

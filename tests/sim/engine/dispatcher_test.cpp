@@ -1,4 +1,4 @@
-#include "sim/engine/frames.h"
+#include "sim/engine/frames/frames.h"
 #include "tests/fixtures/catch.h"
 #include "tests/fixtures/fixtures.h"
 
