@@ -14,8 +14,28 @@
 namespace spillway::planner::fused {
 namespace {
 
-// An operator is taken to last at least as long as its weights take to arrive.
-std::vector<Task::Way> ways_to_run(const CostModel& costs, OperatorId id) {
+// The seconds of the copies that an operator needs in any schedule: its weights, and the model's
+// inputs and outputs if those lie in the slow pool.
+double compulsory_copies(CostModel& costs, OperatorId id) {
+  const Graph& graph = costs.graph();
+  double seconds = 0;
+  const auto add = [&](const std::vector<TensorId>& operands, const std::vector<TensorId>& of_model,
+                       Direction direction) {
+    for (const TensorId tensor : operands) {
+      if (contains(of_model, tensor)) {
+        seconds += costs.of_transfer(tensor, direction, graph.tensors[tensor].shape).seconds;
+      }
+    }
+  };
+  if (costs.platform().io_pool(costs.options().fast_io) != PoolKind::fast) {
+    add(graph.operators[id].inputs, graph.inputs, Direction::read);
+    add(graph.operators[id].outputs, graph.outputs, Direction::write);
+  }
+  return std::max(seconds, costs.profile(id).weights.on_bus);
+}
+
+// An operator is taken to last at least as long as its compulsory copies.
+std::vector<Task::Way> ways_to_run(CostModel& costs, OperatorId id) {
   const Graph& graph = costs.graph();
   const Platform& platform = costs.platform();
   const Operator& op = graph.operators[id];
@@ -37,21 +57,21 @@ std::vector<Task::Way> ways_to_run(const CostModel& costs, OperatorId id) {
   }
   const Command all{.kind = CommandKind::compute, .op = id, .region = graph.whole_output(op)};
   const PoolKind pool = profile.direct_step ? PoolKind::slow : PoolKind::fast;
+  const double copies = compulsory_copies(costs, id);
   std::vector<Task::Way> ways;
   for (const EngineSet& engine_set : engine_sets) {
     if (std::ranges::find(ways, engine_set, &Task::Way::engine_set) == ways.end()) {
       const Cost cost = command_cost(graph, platform, all, {engine_set}, pool);
       // A little of the computing always counts, so that the quicker engine wins a tie.
       constexpr double tie_breaker = 1e-3;
-      ways.push_back({engine_set,
-                      std::max(cost.seconds, profile.weights.on_bus) + tie_breaker * cost.seconds});
+      ways.push_back({engine_set, std::max(cost.seconds, copies) + tie_breaker * cost.seconds});
     }
   }
   return ways;
 }
 
 // There is a task for each operator, in the graph's order. A chain of operators gets none.
-std::vector<Task> tasks_of(const CostModel& costs) {
+std::vector<Task> tasks_of(CostModel& costs) {
   const Graph& graph = costs.graph();
   std::vector<Step> steps;
   steps.reserve(graph.operators.size());
@@ -123,10 +143,6 @@ std::vector<Booking> with_an_engine_each(std::vector<Task> tasks, int engines,
                                                            : std::vector<Booking>{};
 }
 
-double end_of(const std::vector<Booking>& bookings) {
-  return std::ranges::max(bookings, {}, &Booking::end).end();
-}
-
 // The order of the bookings, as the engines and the data impose it.
 MomentOrder order_of(const Graph& graph, const std::vector<Booking>& bookings) {
   std::vector<Step> steps;
@@ -195,9 +211,9 @@ Division division_of(const Graph& graph, const std::vector<Task>& tasks,
 
 }  // namespace
 
-std::vector<Division> promising_divisions(const CostModel& costs) {
-  // A division costs further searches, so it must promise 2%. That was chosen by hand.
-  constexpr double clearly_sooner = 0.98;
+std::vector<Division> promising_divisions(CostModel& costs) {
+  // A division costs further searches, so it must promise 1%. That was chosen by hand.
+  constexpr double clearly_sooner = 0.99;
   const std::vector<Task> tasks = tasks_of(costs);
   std::vector<Division> divisions;
   if (tasks.empty()) {

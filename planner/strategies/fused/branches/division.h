@@ -23,6 +23,6 @@ struct Division {
 
 // The divisions that promise a gain. Most models have none. One lets the engines of a kind share
 // each operator's tiles, and another gives each of them a branch wherever that seems better.
-std::vector<Division> promising_divisions(const CostModel& costs);
+std::vector<Division> promising_divisions(CostModel& costs);
 
 }  // namespace spillway::planner::fused

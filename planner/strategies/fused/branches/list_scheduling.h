@@ -31,8 +31,12 @@ struct Booking {
   [[nodiscard]] double end() const { return start + way.seconds; }
 };
 
-// Each task is booked in the way that ends soonest. The bookings come in an order that keeps to the
-// dependencies, and in which each engine takes its tasks.
+// The bookings come in an order that keeps to the dependencies, and in which each engine takes its
+// tasks. Each task is booked in the way that ends soonest, or in the way that lets the whole end
+// soonest, which may be on a slow engine that is idle. Both rules are tried, and the better is
+// kept.
 std::vector<Booking> book_tasks(const std::vector<Task>& tasks, int engines);
+
+double end_of(const std::vector<Booking>& bookings);
 
 }  // namespace spillway::planner::fused

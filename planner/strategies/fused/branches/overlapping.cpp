@@ -3,28 +3,23 @@
 //  1. Search with the rule that a fusion group stays within one strand.
 //  2. Move the steps to the division's engines, and put the stages in the order of their starts.
 //  3. Lay the schedule out with room for all that may run at once. If that overflows, offer it with
-//     barriers, and search again with less room for the branches.
+//     barriers, and search again with less room for the branches (room_sharing.h).
 // The best schedule without overlap is offered too, with only its engines changed. It may have
 // fused both branches with their join, which takes the least memory, and they then overlap tile by
 // tile.
 #include "planner/strategies/fused/branches/overlapping.h"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
 #include "planner/schedule/engine_choice.h"
 #include "planner/schedule/layout/concurrent_slots.h"
 #include "planner/schedule/overlap.h"
 #include "planner/strategies/fused/branches/division.h"
+#include "planner/strategies/fused/branches/room_sharing.h"
 #include "planner/strategies/fused/fitting.h"
 
 namespace spillway::planner::fused {
 namespace {
-
-// Bytes or shares for each engine that has a branch.
-template <class Value>
-using ByEngine = std::map<int, Value>;
 
 class Overlapper {
  public:
@@ -40,56 +35,17 @@ class Overlapper {
     // Only neighbours in the order can be fused, so the best order keeps each strand together.
     const Order& order =
         *std::ranges::min_element(orders, {}, [this](const Order& one) { return count_runs(one); });
-    const std::optional<Crowding> first = try_within(order, {});
-    if (!first) {
-      return;
-    }
-    // Each round takes the overflow from the branches' room. The limit was chosen by hand.
-    constexpr int max_rounds = 3;
-    for (const ByEngine<double>& shares : ways_to_share(first->needs)) {
-      std::optional<Crowding> crowding = first;
-      for (int round = 0; crowding && round < max_rounds && has_time(); ++round) {
-        crowding = try_within(order, crowding->ceilings(shares));
-      }
-    }
+    share_out_room([&](const ByEngine<Bytes>& ceilings) {
+      return has_time() ? try_within(order, ceilings) : std::nullopt;
+    });
   }
 
  private:
-  // A schedule's branches overflow the fast pool when they run at once.
-  struct Crowding {
-    Bytes overflow;
-    ByEngine<Bytes> needs;  // The most that the search saw live in any stage of a branch.
-
-    [[nodiscard]] ByEngine<Bytes> ceilings(const ByEngine<double>& shares) const {
-      ByEngine<Bytes> lowered = needs;
-      for (auto& [engine, bytes] : lowered) {
-        const double share = shares.contains(engine) ? shares.at(engine) : 0;
-        bytes -=
-            Bytes{static_cast<int64_t>(std::ceil(share * static_cast<double>(overflow.count)))};
-      }
-      return lowered;
-    }
-  };
-
-  // The branches may give up room evenly, or one of them may give up most of it, or all.
-  static std::vector<ByEngine<double>> ways_to_share(const ByEngine<Bytes>& needs) {
-    const auto count = static_cast<double>(needs.size());
-    std::vector<ByEngine<double>> ways;
-    for (const double own : {0.0, 1.0, 0.5}) {
-      for (const auto& [giver, bytes] : needs) {
-        ByEngine<double> shares;
-        for (const auto& [engine, other_bytes] : needs) {
-          shares[engine] = (1 - own) / count + (engine == giver ? own : 0);
-        }
-        if (!contains(ways, shares)) {
-          ways.push_back(std::move(shares));
-        }
-      }
-    }
-    return ways;
+  // A large model may spend the whole budget in one search, and it takes a few to share the room.
+  [[nodiscard]] bool has_time() const {
+    constexpr int min_searches = 4;
+    return searches_ < min_searches || costs_.search_steps() < max_steps_;
   }
-
-  [[nodiscard]] bool has_time() const { return costs_.search_steps() < max_steps_; }
 
   [[nodiscard]] int count_runs(const Order& order) const {
     int runs = 0;
@@ -168,15 +124,15 @@ class Overlapper {
     const ScheduleCandidate candidate{std::move(schedule), std::move(live)};
     for (const PrefetchPolicy policy :
          {PrefetchPolicy::if_beforehand, PrefetchPolicy::all, PrefetchPolicy::none}) {
-      if (policy == PrefetchPolicy::if_beforehand || has_time()) {
+      if (policy == PrefetchPolicy::if_beforehand || costs_.search_steps() < max_steps_) {
         shortlist_.add_with_prefetching(candidate, policy);
       }
     }
   }
 
-  // Searches with these ceilings on the branches, and adds what it finds. Returns how crowded that
-  // is, or nothing if lower ceilings would be of no use.
-  std::optional<Crowding> try_within(const Order& order, const ByEngine<Bytes>& ceilings) {
+  // Searches with these ceilings on the branches, and adds what it finds to the shortlist.
+  std::optional<BranchNeeds> try_within(const Order& order, const ByEngine<Bytes>& ceilings) {
+    ++searches_;
     BranchLimits limits{.strands = division_.strands};
     for (OperatorId op = 0; op < size_of(graph_.operators); ++op) {
       const auto ceiling = ceilings.find(branch_of(op).value_or(-1));
@@ -191,10 +147,11 @@ class Overlapper {
     assign_engines(schedule);
     Schedule ordered = in_order_of_starts(schedule);
     ordered.overlaps = true;
-    Crowding crowding{lay_out(graph_, platform_, ordered).peaks[PoolKind::fast] - fast_};
+    BranchNeeds needs{lay_out(graph_, platform_, ordered).peaks[PoolKind::fast] - fast_};
     for (int index = 0; index < size_of(schedule.stages); ++index) {
       if (const std::optional<int> engine = branch_of(schedule.stages[index].steps.back().op)) {
-        crowding.needs[*engine] = std::max(crowding.needs[*engine], found->candidate.live[index]);
+        needs.bytes[*engine] = std::max(needs.bytes[*engine], found->candidate.live[index]);
+        needs.scores[*engine] += found->candidate.scores[index];
       }
     }
     std::optional<Schedule> added = add_with_barriers(std::move(ordered));
@@ -204,7 +161,7 @@ class Overlapper {
     if (added) {
       add_with_prefetching(std::move(*added));
     }
-    return crowding.overflow > Bytes{0} ? std::optional{std::move(crowding)} : std::nullopt;
+    return needs;
   }
 
   const Division& division_;
@@ -215,6 +172,7 @@ class Overlapper {
   const Platform& platform_ = costs_.platform();
   // This budget was chosen by hand, and trades planning time for latency.
   int64_t max_steps_ = costs_.search_steps() + 500'000;
+  int searches_ = 0;
 };
 
 }  // namespace

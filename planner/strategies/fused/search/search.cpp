@@ -271,10 +271,12 @@ class Search {
       if (partial->before != nullptr) {
         schedule.stages.push_back(partial->stage);
         candidate.live.push_back(partial->in_fast_pool);
+        candidate.scores.push_back(partial->score - partial->before->score);
       }
     }
     std::ranges::reverse(schedule.stages);
     std::ranges::reverse(candidate.live);
+    std::ranges::reverse(candidate.scores);
     return candidate;
   }
 

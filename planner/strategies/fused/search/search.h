@@ -33,6 +33,7 @@ struct ScheduleCandidate {
   // The bytes that are live in the fast pool during each stage. Packing them may need more.
   std::vector<Bytes> live;
   double score = 0;  // What the search minimised. Only scores of the same search can be compared.
+  std::vector<double> scores;  // What each stage added to it.
 };
 
 // Minimises the sum of the stages' objective values. Both searches return nothing if no schedule
