@@ -18,6 +18,13 @@ TEST_CASE("A chain packs into its largest neighbouring pair", "[planner]") {
   CHECK(planner::pack(chain, Bytes{16}).peak == Bytes{128});
 }
 
+TEST_CASE("Blocks that are kept apart share no bytes, though their lifetimes do not meet", "[planner]") {
+  const std::vector<planner::Block> blocks{{2, 2, Bytes{32}}, {0, 0, Bytes{80}}, {1, 1, Bytes{96}}};
+  CHECK(planner::pack(blocks, Bytes{16}).peak == Bytes{96});
+  CHECK(planner::pack(blocks, Bytes{16}, {{1, 0}}).peak == Bytes{80 + 32});
+  CHECK(planner::pack(blocks, Bytes{16}, {{1, 0}, {1, 2}}).peak == Bytes{80 + 96});
+}
+
 TEST_CASE("Packed blocks are aligned, apart, and close to the bound", "[planner][property]") {
   Dice dice{3};
   for (int trial = 0; trial < 300; ++trial) {
