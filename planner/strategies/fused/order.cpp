@@ -19,7 +19,8 @@ std::vector<OperatorId> writers_of(const Graph& graph) {
 
 // A post-order walk from the model's outputs, which finishes each branch before it begins the next.
 // Of an operator's inputs, those of higher `urgency` are made first.
-Order depth_first(const Graph& graph, const std::vector<Bytes>& urgency) {
+template <class Urgency>
+Order depth_first(const Graph& graph, const std::vector<Urgency>& urgency) {
   const std::vector<OperatorId> writers = writers_of(graph);
   enum class Mark { unseen, waiting, placed };
   std::vector<Mark> marks(graph.operators.size());
@@ -94,15 +95,29 @@ double bytes_times_steps(const Graph& graph, const Order& order) {
   return total;
 }
 
+// State must be read and updated in the file's order, and a runtime's partitions must not mix.
+bool keeps_its_order(const Graph& graph) {
+  return std::ranges::any_of(graph.operators, [&graph](const Operator& op) {
+    return touches_state(graph, op) || (!op.host_reason.empty() && !op.is_view);
+  });
+}
+
 }  // namespace
+
+std::optional<Order> soonest_branch_first(const Graph& graph, const std::vector<double>& ends) {
+  std::vector<double> urgency(graph.tensors.size());
+  for (OperatorId id = 0; id < size_of(graph.operators); ++id) {
+    for (const TensorId output : graph.operators[id].outputs) {
+      urgency[output] = -ends[id];
+    }
+  }
+  return keeps_its_order(graph) ? std::nullopt : std::optional{depth_first(graph, urgency)};
+}
 
 std::vector<Order> promising_orders(const Graph& graph) {
   std::vector<Order> orders{Order(graph.operators.size())};
   std::iota(orders.front().begin(), orders.front().end(), 0);
-  // State must be read and updated in the file's order, and a runtime's partitions must not mix.
-  if (std::ranges::any_of(graph.operators, [&graph](const Operator& op) {
-        return touches_state(graph, op) || (!op.host_reason.empty() && !op.is_view);
-      })) {
+  if (keeps_its_order(graph)) {
     return orders;
   }
   for (const std::vector<Bytes>& urgency : {smallest_first(graph), steepest_first(graph)}) {

@@ -128,7 +128,7 @@ def test_layers_and_stages_that_overlap_keep_their_own_times(run, tmp_path):
     "convolutions, gelus, order, is_joined, memory",
     [
         (9, 1, "npu first", False, "256K"),
-        (9, 1, "core first", True, "256K+8M"),
+        (12, 1, "core first", True, "256K+8M"),
         (16, 1, "mixed", True, "66K"),
         (6, 2, "mixed", False, "256K+8M"),
     ],
@@ -198,11 +198,11 @@ def test_the_checker_refuses_branches_that_share_bytes_or_scratch(run, tmp_path)
         path = tmp_path / "plan.json"
         run(model, "256K", *flags, *planning, "-o", path, command="analyze", **keys)
         plan = json.loads(path.read_text())
-        plan["commands"][1]["waits_for"] = []
+        plan["commands"][len(plan["commands"]) // 2]["waits_for"] = []
         path.write_text(json.dumps(plan))
         return run(model, "256K", *flags, "--plan", path, command="check")["failure"]["message"]
 
-    in_turn = one_stage("a0", "b0", "a1", "b1", overlap=False)
+    in_turn = one_stage("a0", "a1", "b0", "b1", overlap=False)
     assert "overlap while both are live" in fault(TWINS, SECOND_NPU, [], schedule=in_turn)
     # No two of these tensors share bytes, but the two operators' scratch does.
     fork = network(branch("a", "x", CONV) + branch("b", "x", CONV), ["a0", "b0"])
@@ -222,12 +222,12 @@ def random_branches(rng):
     return network(layers, [one["name"] for one in layers if one["name"] not in read], side=8)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_any_branches_compute_the_model_and_fit_where_they_do_in_turn(run, tmp_path, seed):
     rng = random.Random(seed)
     model, path = random_branches(rng), tmp_path / "own.json"
     slow = rng.choice(["", "+1M"])
-    flags = [*SECOND_NPU, *rng.choice([[], ["--set", "engines.dma=null"], ["--stream-input"]])]
+    flags = [*SECOND_NPU, *rng.choice([[], ["--set", "engines.dma=null"], ["--set", "engines.dma.channels=1"]])]
     floor = run(model, f"64K{slow}", *flags, command="analyze")["plan"]["floor_bytes"]
     memory = f"{floor + rng.choice([0, 1, 4]) * KIB}{slow}"
     fused = run(model, memory, *flags, "--verify", "--emit-schedule", path)

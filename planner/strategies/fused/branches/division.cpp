@@ -175,19 +175,32 @@ std::vector<std::vector<int>> neighbours_of(const std::vector<Booking>& bookings
   return neighbours;
 }
 
+// The tail of the longest branch starts after the others have ended, so it could be fused with the
+// join, and hide the join's copies. This takes such operators' neighbours away.
+std::vector<std::vector<int>> with_tails_alone(std::vector<std::vector<int>> neighbours,
+                                               const std::vector<Booking>& bookings) {
+  for (std::size_t one = 0; one < bookings.size(); ++one) {
+    const auto has_ended = [&](int other) { return bookings[other].end() <= bookings[one].start; };
+    if (std::ranges::all_of(neighbours[one], has_ended)) {
+      neighbours[one].clear();
+    }
+  }
+  return neighbours;
+}
+
 Division division_of(const Graph& graph, const std::vector<Task>& tasks,
-                     const std::vector<Booking>& bookings) {
-  const MomentOrder order = order_of(graph, bookings);
-  const std::vector<std::vector<int>> neighbours = neighbours_of(bookings, order);
+                     const std::vector<Booking>& bookings, const MomentOrder& order,
+                     const std::vector<std::vector<int>>& neighbours) {
   const std::vector<TensorId> roots = storage_roots(graph);
-  Division division{std::vector<Task::Way>(tasks.size()), std::vector<int>(tasks.size()),
-                    std::vector<bool>(tasks.size())};
+  Division division{std::vector<Task::Way>(tasks.size()), std::vector<double>(tasks.size()),
+                    std::vector<int>(tasks.size()), std::vector<bool>(tasks.size())};
   std::map<std::vector<int>, int> strands{{{}, trunk}};
   std::map<TensorId, std::vector<int>> readers;
   for (int position = 0; position < size_of(bookings); ++position) {
     const OperatorId id = bookings[position].task;
     const Operator& op = graph.operators[id];
     division.ways[id] = bookings[position].way;
+    division.ends[id] = bookings[position].end();
     if (op.is_view && !tasks[id].waits_for.empty()) {
       division.strands[id] = division.strands[tasks[id].waits_for.back()];
       continue;
@@ -227,8 +240,16 @@ std::vector<Division> promising_divisions(CostModel& costs) {
   const std::vector<Booking> sharing = book_tasks(tasks, engines);
   for (const std::vector<Booking>& bookings :
        {sharing, with_an_engine_each(tasks, engines, sharing)}) {
-    if (!bookings.empty() && end_of(bookings) < clearly_sooner * in_turn) {
-      divisions.push_back(division_of(costs.graph(), tasks, bookings));
+    if (bookings.empty() || end_of(bookings) >= clearly_sooner * in_turn) {
+      continue;
+    }
+    const MomentOrder order = order_of(costs.graph(), bookings);
+    const std::vector<std::vector<int>> neighbours = neighbours_of(bookings, order);
+    divisions.push_back(division_of(costs.graph(), tasks, bookings, order, neighbours));
+    if (const std::vector<std::vector<int>> fewer = with_tails_alone(neighbours, bookings);
+        costs.platform().has_pool(PoolKind::slow) && fewer != neighbours) {
+      divisions.push_back(division_of(costs.graph(), tasks, bookings, order, fewer));
+      divisions.back().is_variant = true;
     }
   }
   return divisions;

@@ -10,15 +10,17 @@ namespace spillway::planner::fused {
 // The strand of the operators beside which nothing of note may run.
 inline constexpr int trunk = 0;
 
-// Each list is indexed by operator.
+// Each of its lists is indexed by operator.
 struct Division {
   std::vector<Task::Way> ways;  // A view has no engines.
+  std::vector<double> ends;     // When each is expected to end.
   // The operators of a strand may all run beside the same other operators. So fusing them loses no
   // overlap, where fusing a branch with the join would make it wait for the other branch.
   std::vector<int> strands;
   // Whether another reader of one of the operator's inputs may run beside it. The operator should
   // then not work in place, since it would have to wait for that reader.
   std::vector<bool> shares_an_input;
+  bool is_variant = false;  // It differs from the division before it only in its strands.
 };
 
 // The divisions that promise a gain. Most models have none. One lets the engines of a kind share

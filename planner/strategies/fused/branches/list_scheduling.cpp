@@ -65,7 +65,7 @@ class ListScheduler {
   // has, nor before each engine has done the other tasks at which it is quickest.
   [[nodiscard]] double end_of_all(int id, const Task::Way& way, double end) const {
     const Task::Way& quickest = quickest_way(tasks_[id]);
-    double latest = end + paths_[id] - quickest.seconds;
+    double latest = end + paths_[id] - (tasks_[id].is_urgent ? quickest.seconds : 0);
     for (int engine = 0; engine < size_of(loads_); ++engine) {
       const double own = contains(quickest.engine_set.engines, engine) ? quickest.seconds : 0;
       const double from = contains(way.engine_set.engines, engine) ? end : free_at_[engine];

@@ -31,7 +31,10 @@ class Overlapper {
     add_with_barriers(std::move(schedule));
   }
 
-  void add_searched(const std::vector<Order>& orders) {
+  void add_searched(std::vector<Order> orders) {
+    if (std::optional<Order> order = soonest_branch_first(graph_, division_.ends)) {
+      orders.push_back(std::move(*order));
+    }
     // Only neighbours in the order can be fused, so the best order keeps each strand together.
     const Order& order =
         *std::ranges::min_element(orders, {}, [this](const Order& one) { return count_runs(one); });
@@ -95,9 +98,13 @@ class Overlapper {
       for (const Step& step : moment) {
         way.seconds += division_.ways[step.op].seconds;
       }
-      tasks.push_back({.waits_for = std::move(waits_for),
-                       .ways = {way},
-                       .is_urgent = division_.strands[moment.back().op] != trunk});
+      // A core that also makes the copies should first get the other branches going.
+      const bool holds_up_copies =
+          contains(way.engine_set.engines, costs_.copy_engines().activations.value_or(-1));
+      tasks.push_back(
+          {.waits_for = std::move(waits_for),
+           .ways = {way},
+           .is_urgent = division_.strands[moment.back().op] != trunk && !holds_up_copies});
     }
     Schedule ordered = schedule;
     ordered.stages.clear();
@@ -185,9 +192,17 @@ void add_overlapping(const std::vector<Order>& orders, const Schedule& in_turn, 
       objective == Objective::traffic) {
     return;
   }
+  // Variants gain little, so they are left out once this many steps are spent. It was chosen by
+  // hand.
+  const int64_t max_steps = costs.search_steps() + 500'000;
   for (const Division& division : promising_divisions(costs)) {
+    if (division.is_variant && costs.search_steps() > max_steps) {
+      continue;
+    }
     Overlapper overlapper{division, costs, fast, shortlist};
-    overlapper.add_as_ordered(in_turn);
+    if (!division.is_variant) {
+      overlapper.add_as_ordered(in_turn);
+    }
     overlapper.add_searched(orders);
   }
 }
