@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "sim/study/steps/execution.h"
+#include "sim/sweep/results/goals.h"
 #include "sim/sweep/results/row.h"
 #include "support/files/file_guard.h"
 #include "support/files/files.h"
@@ -12,7 +13,7 @@ namespace {
 
 std::vector<Tolerance> tolerances_of(const YamlNode& document, const sweep::Preflight& preflight) {
   if (document.find("tolerance") == nullptr) {
-    return {{"sim.latency_s", "1%", 0.01}};
+    return {{sweep::speed_column(document), "1%", 0.01}};
   }
   std::vector<Tolerance> tolerances;
   for (const YamlNode& entry : document.at("tolerance").entries()) {

@@ -42,7 +42,7 @@ RIGHT = {
     "--plan": ["plan.json"],
     "--schedule": ["schedule.json"],
     "--planner": ["fused", "staged", "untiled", "vela"],
-    "--objective": ["latency", "traffic", "memory", "energy"],
+    "--objective": ["latency", "traffic", "memory", "energy", "throughput"],
     "--max-recompute": ["0%", "10%"],
     "--compress": ["lz4", "none"],
     "--planner-command": ["/bin/cat schedule.json", "/bin/cat", "/bin/false"],

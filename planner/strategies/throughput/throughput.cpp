@@ -57,19 +57,21 @@ class ThroughputSearch {
     }
     add(quickest_.schedule);
     vary(quickest_.schedule);
-    const Bytes left = platform_.pool_size(PoolKind::fast) - keeper_.room_for_all(PoolKind::fast);
-    const bool all_fit = keeper_.is_worth_it(PoolKind::fast) && left >= *quickest_.min_sram;
-    if (all_fit) {
-      try_smaller_pools(left, Bytes{0}, 2, PoolKind::fast);
-    }
-    const bool suits_slow_pool =
-        keeper_.is_worth_it(PoolKind::slow) &&
-        keeper_.room_for_all(PoolKind::slow) < platform_.pool_size(PoolKind::slow);
     const Bytes fast = platform_.pool_size(PoolKind::fast);
-    if (suits_slow_pool) {
-      try_smaller_pools(fast, all_fit ? left * 2 : Bytes{0}, 4, PoolKind::slow);
+    const Bytes left = fast - keeper_.room_for_all(PoolKind::fast);
+    // A sliver of the pool is slow to plan for, and it is better to leave out a few weights.
+    const bool all_fit =
+        keeper_.is_worth_it(PoolKind::fast) && left >= std::max(*quickest_.min_sram, fast / 16);
+    if (all_fit) {
+      try_pools({left, left / 2}, Bytes{0}, PoolKind::fast);
+    }
+    if (keeper_.is_worth_it(PoolKind::slow) &&
+        keeper_.room_for_all(PoolKind::slow) < platform_.pool_size(PoolKind::slow)) {
+      try_pools({fast, fast / 2, fast / 4, fast / 8}, all_fit ? left * 2 : Bytes{0},
+                PoolKind::slow);
     } else {
-      try_smaller_pools(fast / 2, all_fit ? left : Bytes{0}, 3, std::nullopt);
+      try_pools({fast / 2, fast * 3 / 8, fast / 4, fast / 8}, all_fit ? left : Bytes{0},
+                std::nullopt);
     }
     share_between_store_and_slow_pool();
     return proposal();
@@ -163,17 +165,18 @@ class ThroughputSearch {
     return keeper_.keeping_all(std::move(proposal.schedule), *home);
   }
 
-  // Halves the pool in each round, until that makes the period longer.
-  void try_smaller_pools(Bytes fast, Bytes above, int rounds, std::optional<PoolKind> home) {
-    double best = no_period;
-    for (; rounds > 0 && fast > above && fast >= *quickest_.min_sram; --rounds) {
-      const std::optional<Schedule> schedule = plan_within(fast, home);
-      const double period = schedule ? vary(*schedule) : no_period;
-      if (period == no_period || period > 1.05 * best) {
+  // Plans in each of these sizes of the fast pool that is above the limit, from the largest down,
+  // until that makes the period longer.
+  void try_pools(const std::vector<Bytes>& sizes, Bytes limit, std::optional<PoolKind> home) {
+    for (const Bytes fast : sizes) {
+      if (fast <= limit || fast < *quickest_.min_sram) {
         return;
       }
-      best = std::min(best, period);
-      fast = fast / 2;
+      const std::optional<Schedule> schedule = plan_within(fast, home);
+      const double period = schedule ? vary(*schedule) : no_period;
+      if (period == no_period || period > 1.05 * ranked_.begin()->first) {
+        return;
+      }
     }
   }
 

@@ -19,6 +19,11 @@ std::string label_with_range(const SweepTable& table, const TimedPoint& timed) {
 // not, since an error could put it there.
 void doubt_the_order(const SweepTable& table, const SweepAnswer& answer, Names& doubts) {
   constexpr int max_shown = 3;
+  // The ranges are those of first frames, which say little about the order of steady rates.
+  if (const Names& columns = table.goals().front_columns();
+      contains(columns, "sim.frames_per_s") && !contains(columns, "sim.latency_s")) {
+    return;
+  }
   const std::set<int> front{answer.front.begin(), answer.front.end()};
   int pairs = 0;
   for (std::size_t i = 0; i + 1 < answer.by_latency.size(); ++i) {

@@ -61,15 +61,14 @@ void check_prices(const YamlNode& prices, const Space& space, const Preflight& p
   }
 }
 
-// The column that says how fast a point is, for the objective that the whole sweep has.
+}  // namespace
+
 std::string speed_column(const YamlNode& document) {
   const YamlNode* settings = document.find("set");
   const YamlNode* objective = settings != nullptr ? settings->find("objective") : nullptr;
   return objective != nullptr && objective->scalar == "throughput" ? "sim.frames_per_s"
                                                                    : "sim.latency_s";
 }
-
-}  // namespace
 
 Goals::Goals(const YamlNode& document)
     : document_{document},

@@ -7,6 +7,9 @@
 
 namespace spillway::sweep {
 
+// The column that says how fast a point is, for the objective that a whole sweep or suite has.
+std::string speed_column(const YamlNode& document);
+
 class Goals {
  public:
   explicit Goals(const YamlNode& document);

@@ -26,7 +26,8 @@ def two_engines(tmp_path):
         tmp_path,
         [1, 32, 16, 16],
         "{op: conv, name: a, channels: 64, kernel: 3}",
-        "{op: conv, name: b, channels: 16, kernel: 3}",
+        "{op: conv, name: b, channels: 64, kernel: 1}",
+        "{op: max_pool, name: p, kernel: 16, stride: 16}",
         "{op: softmax, name: c, axis: 1}",
     )
 
@@ -34,7 +35,7 @@ def two_engines(tmp_path):
 @pytest.fixture
 def dense_layers(tmp_path):
     """Eight layers with 16 KiB of weights, and 1 KiB of biases and scales."""
-    return network(tmp_path, [1, 128], *["{op: dense, units: 128}"] * 8)
+    return network(tmp_path, [1, 128], *["{op: dense, channels: 128}"] * 8)
 
 
 def test_visual_wake_words_runs_600_frames_a_second():
@@ -90,7 +91,7 @@ def test_weights_are_kept_in_a_quicker_slow_pool(dense_layers):
 
 
 @pytest.mark.parametrize(
-    "flags", [("-m", "2K+1M"), ("--xip",), ("-c", "lz4"), ("-p", "esp32-s3", "--runtime", "ideal")]
+    "flags", [("-m", "16K+1M"), ("--xip",), ("-c", "lz4"), ("-p", "esp32-s3", "--runtime", "ideal")]
 )
 def test_it_is_never_slower_than_the_plan_for_latency(two_engines, flags):
     usual = report("run", two_engines, *flags, "--frames", 8)
@@ -134,7 +135,7 @@ def test_any_plan_is_verified_over_several_frames(with_state, tmp_path, flags):
     one = report("run", *with_state, *given, tmp_path / "one")["verify"]
     three = report("run", *with_state, *given, tmp_path / "three", "--frames", 3)["verify"]
     assert three["matches"] and three["compared_bytes"] == 3 * one["compared_bytes"]
-    assert (np.load(tmp_path / "one/y.npy") == np.load(tmp_path / "three/y.npy")).all()
+    assert (np.load(tmp_path / "one/0.npy") == np.load(tmp_path / "three/0.npy")).all()
 
 
 def test_plans_and_schedules_survive_their_files(two_engines, tmp_path):
@@ -157,14 +158,14 @@ def test_plans_and_schedules_survive_their_files(two_engines, tmp_path):
     ("keys", "message"),
     [
         ({"kept_weights": {"a": "fast"}}, "'a' cannot be kept, since it is not a constant"),
-        ({"kept_weights": {"a.weights": "weights"}}, "cannot be kept in the weights pool"),
+        ({"kept_weights": {"a.weight": "weights"}}, "cannot be kept in the weights pool"),
         ({"kept_weights": {"nope": "fast"}}, "kept_weights: the model has no tensor 'nope'"),
         ({"frames_in_flight": 8}, "of the fast pool"),
     ],
 )
 def test_bad_schedules_are_named(two_engines, tmp_path, keys, message):
     schedule = tmp_path / "schedule.json"
-    stages = [{"operators": ["a", "b", "c"]}]
+    stages = [{"operators": ["a", "b", "p", "c"]}]
     schedule.write_text(json.dumps({"version": 1, "stages": stages, **keys}))
     result = report("analyze", two_engines, "-m", "64K+1M", "--schedule", schedule)
     assert message in result["failure"]["message"]
@@ -182,7 +183,7 @@ def test_real_runtimes_get_no_credit(two_engines):
 
 
 def test_advice_and_sweeps_go_by_the_frame_rate(tmp_path):
-    model = network(tmp_path, [1, 64], *["{op: dense, units: 64}"] * 2)
+    model = network(tmp_path, [1, 64], *["{op: dense, channels: 64}"] * 2)
     advice = report("advise", model, *THROUGHPUT)
     asked = advice["as_asked"]["sim"]["frames_per_s"]
     for lever in advice["levers"]:

@@ -27,7 +27,7 @@ const std::map<std::string, std::vector<Names>> option_samples{
     {"--dtype", {{"int8"}, {"float16"}, {"float32"}}},
     {"--allow-custom-ops", {{"true"}}},
     {"--planner", {{"staged"}, {"fused"}}},
-    {"--objective", {{"traffic"}, {"memory"}, {"energy"}}},
+    {"--objective", {{"traffic"}, {"memory"}, {"energy"}, {"throughput"}}},
     {"--max-recompute", {{"0%"}, {"7%"}, {"12.5%"}}},
     {"--stream-input", {{"true"}}},
     {"--xip", {{"true"}}},
