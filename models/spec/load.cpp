@@ -74,15 +74,24 @@ class Reader {
           "{0} copies the weights to {1} when it loads the model, which is not timed; --set "
           "runtimes.{0}.copies_weights=false leaves them in flash",
           runtime_.name, weights.name));
-    } else if (weights.is_writable && !platform_.imports) {
-      platform_.notices.push_back(fmt::format(
-          "the weights are in {}; storing them and copying them there at boot is not counted",
-          weights.name));
+    } else if (!platform_.imports) {
+      note_weights_in_ram();
     }
     return std::move(platform_);
   }
 
  private:
+  void note_weights_in_ram() {
+    for (const PoolKind pool : platform_.pools_for_weights()) {
+      if (const MemorySpec& memory = platform_.memories[platform_.pool(pool).memory];
+          memory.is_writable) {
+        platform_.notices.push_back(fmt::format(
+            "{} in {}; storing them and copying them there at boot is not counted",
+            platform_.splits_weights() ? "some weights may be" : "the weights are", memory.name));
+      }
+    }
+  }
+
   // A microcontroller's runtime on an application processor takes its arena from main memory.
   void run_from_one_arena() {
     if (std::exchange(platform_.imports, {})) {

@@ -58,15 +58,22 @@ void add_min_sram_and_footprint(const Graph& graph, const Platform& platform,
   const Bytes scratch = platform.runtime.arena ? Bytes{}
                         : analysis.facts       ? analysis.facts->scratch
                                                : platform.overheads.all_scratch;
-  MemoryUse use =
-      is_own ? own_memory_use(platform)
-             : planned_memory_use(graph, platform,
-                                  analysis.min_sram.value_or(demand.peaks[PoolKind::fast]), scratch,
-                                  demand.peaks[PoolKind::weights], demand.packs_weights);
+  Bytes weights;
+  Bytes stored;
+  for (const PoolKind pool : platform.pools_for_weights()) {
+    if (demand.peaks[pool] > Bytes{0}) {
+      weights = round_up(weights, Bytes{4}) + demand.peaks[pool];
+    }
+    stored += demand.stored[pool] =
+        std::max(demand.peaks[pool], reserved_peak(analysis.plan, pool));
+  }
+  MemoryUse use = is_own
+                      ? own_memory_use(platform)
+                      : planned_memory_use(graph, platform,
+                                           analysis.min_sram.value_or(demand.peaks[PoolKind::fast]),
+                                           scratch, weights, demand.packs_weights);
   demand.flash = use.flash;
   // The model's reader folds some constants, and the results can be larger than the runtime's file.
-  const Bytes stored =
-      std::max(demand.peaks[PoolKind::weights], reserved_peak(analysis.plan, PoolKind::weights));
   if (stored > total_of(demand.flash)) {
     demand.flash = {{"weights", stored}};
   }

@@ -71,6 +71,43 @@ Failure flash_overflow(const Platform& platform, const Demand& demand) {
   return {FailureKind::flash, who + sizes, needed, flash.size};
 }
 
+// The size that -f would need is that of all the pools, and of what any of them lacks.
+std::optional<Failure> split_overflow(const Platform& platform, const Demand& demand) {
+  const Bytes room = platform.room_for_weights();
+  Bytes needed = room;
+  Names sizes;
+  Names overfull;
+  for (const PoolKind pool : platform.pools_for_weights()) {
+    sizes.push_back(fmt::format("{} in {}", to_string(platform.pool_size(pool)),
+                                platform.memories[platform.pool(pool).memory].name));
+    if (demand.stored[pool] > platform.pool_size(pool)) {
+      needed += demand.stored[pool] - platform.pool_size(pool);
+      overfull.push_back(amounts(platform, pool, demand.stored[pool]));
+    }
+  }
+  const Bytes total = total_of(demand.flash);
+  needed = std::max(needed, total);
+  if (needed == room) {
+    return std::nullopt;
+  }
+  return Failure{
+      FailureKind::flash,
+      total > room
+          ? fmt::format("the stored model needs {}, and the weights pools have {}: {}",
+                        to_exact_string(needed), to_exact_string(room), join(sizes, " and "))
+          : "the weights and their scales need " + join(overfull, ", and "),
+      needed, room};
+}
+
+std::optional<Failure> store_overflow(const Platform& platform, const Demand& demand) {
+  if (platform.splits_weights()) {
+    return split_overflow(platform, demand);
+  }
+  return total_of(demand.flash) > platform.flash_size()
+             ? std::optional{flash_overflow(platform, demand)}
+             : std::nullopt;
+}
+
 // This failure names no pool, since neither -m nor -f gives the copy more room.
 Failure copy_overflow(const Platform& platform, Bytes needed) {
   const Pool& copy = platform.pool(PoolKind::weights);
@@ -137,9 +174,10 @@ std::vector<Failure> overflows(const Graph& graph, const Platform& platform, con
   std::vector<Failure> failures;
   for (const PoolKind pool : all_pools) {
     const Bytes size = platform.pool_size(pool);
-    if (pool == PoolKind::weights && total_of(demand.flash) > platform.flash_pool().size) {
-      failures.push_back(flash_overflow(platform, demand));
-    } else if (pool != PoolKind::weights && demand.peaks[pool] > size) {
+    if (std::optional<Failure> store =
+            pool == PoolKind::weights ? store_overflow(platform, demand) : std::nullopt) {
+      failures.push_back(std::move(*store));
+    } else if (!holds_weights(pool) && demand.peaks[pool] > size) {
       failures.push_back(tensor_overflow(graph, platform, demand, layout, pool));
     } else if (platform.has_pool(pool) &&
                demand.scratch_ends[pool] > size + platform.pool(pool).spare) {

@@ -12,6 +12,7 @@ namespace spillway::planner {
 struct Demand {
   ByPool<Bytes> peaks;         // Under a real runtime, the fast pool's peak is the whole arena.
   ByPool<Bytes> scratch_ends;  // Where scratch ends, if that may lie beside the pool.
+  ByPool<Bytes> stored;        // Where each weights pool's weights and scales end.
   std::vector<Portion> flash;
   bool packs_weights = false;
 };

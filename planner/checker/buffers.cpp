@@ -37,7 +37,7 @@ struct BufferRules : Subject {
     }
     if (buffer.ring.exists() &&
         (buffer.ring.axis >= tensor.rank() || buffer.ring.length < 1 || !buffer.holds_values() ||
-         buffer.pool == PoolKind::weights || tensor.role == TensorRole::state)) {
+         holds_weights(buffer.pool) || tensor.role == TensorRole::state)) {
       fault("{} cannot be a ring of {} along axis {}", buffer_name(id), buffer.ring.length,
             buffer.ring.axis);
     }
@@ -64,7 +64,7 @@ struct BufferRules : Subject {
         !plan.is_runtime_layout && buffer.offset.count % unit.count != 0) {
       fault("{} is not aligned to {} bytes", buffer_name(id), unit.count);
     }
-    if (buffer.pool == PoolKind::weights && !tensor.is_constant()) {
+    if (holds_weights(buffer.pool) && !tensor.is_constant()) {
       fault("{} is not a constant", buffer_name(id));
     }
     if (buffer.content == Content::packed) {
@@ -89,7 +89,7 @@ struct BufferRules : Subject {
 
   void check_packing(BufferId id) const {
     const Buffer& buffer = plan.buffers[id];
-    if (buffer.pool != PoolKind::weights) {
+    if (!holds_weights(buffer.pool)) {
       fault("{} is packed, but is not in the weights pool", buffer_name(id));
     }
     const Lz4Block block = lz4_pack(constant_bytes(graph, buffer.tensor, buffer.region));

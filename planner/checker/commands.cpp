@@ -155,8 +155,8 @@ struct CommandRules : Subject {
     if (command.is_transfer() && buffer.content == Content::chained) {
       fault("{} copies {}, which is never in memory", command_name(id), buffer_name(access.buffer));
     }
-    if (writes && buffer.pool == PoolKind::weights) {
-      fault("{} writes to the weights pool", command_name(id));
+    if (writes && holds_weights(buffer.pool)) {
+      fault("{} writes to the {} pool", command_name(id), to_string(buffer.pool));
     }
     const EngineSpec& engine = platform.engines[command.engine];
     // A core can copy between any pools, and a gather is a copy of the elements that it picks.

@@ -32,7 +32,7 @@ Histories::Histories(const Subject& subject)
     : plan_{subject.plan}, ordering_{subject}, histories_(plan_.buffers.size()) {
   for (BufferId id = 0; id < size_of(plan_.buffers); ++id) {
     const Buffer& buffer = plan_.buffers[id];
-    const bool is_permanent = buffer.pool == PoolKind::weights ||
+    const bool is_permanent = holds_weights(buffer.pool) ||
                               subject.graph.tensors[buffer.tensor].role == TensorRole::state;
     histories_[id].is_full_at_start = is_permanent || contains(plan_.inputs, id);
     histories_[id].is_needed_at_end = is_permanent || contains(plan_.outputs, id);

@@ -7,6 +7,33 @@
 namespace spillway::planner {
 namespace {
 
+// The soonest that several memories can give these bytes between them, however those are placed. A
+// memory that could give all that it holds sooner than that leaves the rest to the others.
+Duration time_to_read_split(const Platform& platform, Bytes bytes) {
+  const auto rate_of = [&platform](PoolKind pool) {
+    return platform.memories[platform.pool(pool).memory]
+        .timing->peak_rate(Direction::read)
+        .bytes_per_second;
+  };
+  const auto time_to_empty = [&](PoolKind pool) {
+    return static_cast<double>(platform.pool_size(pool).count) / rate_of(pool);
+  };
+  std::vector<PoolKind> pools = platform.pools_for_weights();
+  std::ranges::sort(pools, std::greater{}, time_to_empty);
+  while (true) {
+    double rate = 0;
+    for (const PoolKind pool : pools) {
+      rate += rate_of(pool);
+    }
+    const double seconds = static_cast<double>(bytes.count) / rate;
+    if (pools.size() == 1 || seconds <= time_to_empty(pools.back())) {
+      return from_seconds(seconds);
+    }
+    bytes -= platform.pool_size(pools.back());
+    pools.pop_back();
+  }
+}
+
 void add_memory_times(const Graph& graph, const Platform& platform, const Savings& savings,
                       std::map<std::string, Duration>& times) {
   const auto charge = [&](PoolKind pool, Direction direction, Bytes bytes) {
@@ -39,8 +66,18 @@ void add_memory_times(const Graph& graph, const Platform& platform, const Saving
   }
   const PoolKind io_pool = platform.io_pool(savings.has_io_in_fast_pool);
   weights -= std::min(weights, savings.by_encoding);
-  charge(PoolKind::weights, Direction::read,
-         std::min(weights, savings.packed_weights.value_or(weights)) + savings.scales);
+  weights = std::min(weights, savings.packed_weights.value_or(weights)) + savings.scales;
+  // Wherever a plan puts the weights, each pool must give what the others cannot hold.
+  Names stores;
+  for (const PoolKind pool : platform.pools_for_weights()) {
+    const Bytes elsewhere = platform.room_for_weights() - platform.pool_size(pool);
+    charge(pool, Direction::read, std::max(weights - elsewhere, Bytes{}));
+    stores.push_back(platform.memories[platform.pool(pool).memory].name);
+  }
+  if (platform.splits_weights()) {
+    // This is rounded down, so that it never displaces one memory that takes as long alone.
+    times[join(stores, " + ")] = time_to_read_split(platform, weights) - Duration{1};
+  }
   if (savings.has_io_in_fast_pool && platform.overheads.inner_part) {
     return;  // The inputs and outputs may lie in either of two memories.
   }
@@ -90,9 +127,9 @@ Bytes min_read(const Graph& graph, const Operator& op, int position) {
 
 Savings savings_of(const Graph& graph, const Plan& plan) {
   Savings savings{.streams_input = plan.streams_input(),
-                  .has_io_in_fast_pool = plan.is_runtime_layout};
+                  .has_io_in_fast_pool = plan.is_runtime_layout || plan.fast_io};
   for (const Reservation& room : plan.reserved) {
-    savings.scales += room.pool == PoolKind::weights ? room.size : Bytes{};
+    savings.scales += holds_weights(room.pool) ? room.size : Bytes{};
   }
   for (const Buffer& buffer : plan.buffers) {
     if (buffer.content == Content::packed) {

@@ -22,7 +22,7 @@ struct Savings {
   std::optional<Bytes> packed_weights;
   Bytes by_encoding;  // What an NPU's compiler takes off the weights.
   bool has_io_in_fast_pool = false;
-  Bytes scales;  // The scales in the weights pool, which add to the model's bytes.
+  Bytes scales;  // The scales in the weights pools, which add to the model's bytes.
 };
 
 Savings savings_of(const Graph& graph, const Plan& plan);

@@ -199,7 +199,18 @@ PlanEstimate estimate_plan(const Graph& graph, const Platform& platform, const P
     }
     timeline.add(id, plan.commands[id].engine);
   }
-  return timeline.run();
+  PlanEstimate estimate = timeline.run();
+  std::vector<double> ends(plan.stages);
+  for (CommandId id = 0; id < size_of(plan.commands); ++id) {
+    if (const Command& command = plan.commands[id]; !command.is_transfer()) {
+      ends[command.stage] = std::max(ends[command.stage], timeline.end_of(id));
+    }
+  }
+  double previous = 0;
+  for (const double end : ends) {
+    previous += estimate.stage_seconds.emplace_back(std::max(end - previous, 0.0));
+  }
+  return estimate;
 }
 
 double estimate_period(const Graph& graph, const Platform& platform, const Plan& plan) {

@@ -9,6 +9,8 @@ namespace spillway::planner {
 struct PlanEstimate {
   double seconds = 0;
   double joules = 0;  // Static power is left out.
+  // For each stage, the time from the end of all the earlier stages' operators to that of its own.
+  std::vector<double> stage_seconds;
 };
 
 PlanEstimate estimate_plan(const Graph& graph, const Platform& platform, const Plan& plan);

@@ -16,7 +16,9 @@ void count_access(const Graph& graph, const Plan& plan, const Command& command,
     stage.peak = std::max(stage.peak, buffer.offset + buffer.size);
     stage.traffic.reload += command.kind == CommandKind::receive ? bytes : Bytes{};
   } else if (access.direction == Direction::write) {
-    stage.traffic.spill += bytes;
+    const bool is_weights = graph.tensors[buffer.tensor].is_constant();
+    stage.traffic.spill += is_weights ? Bytes{} : bytes;
+    stage.traffic.relayed += is_weights && !command.runs_once ? bytes : Bytes{};
   } else if (graph.tensors[buffer.tensor].is_constant()) {
     stage.traffic.weight_reads += bytes;
   } else {
@@ -27,6 +29,21 @@ void count_access(const Graph& graph, const Plan& plan, const Command& command,
 bool lies_in(const Pool& pool, const Stream& stream) {
   return stream.memory == pool.memory && stream.pattern.base >= pool.base &&
          stream.pattern.base < pool.base + pool.size.count;
+}
+
+// Scales lie in a weights pool, or else are taken to start where a copy of their weights does.
+bool is_of_scales(const Graph& graph, const Platform& platform, const Plan& plan,
+                  const std::vector<Access>& accesses, const Stream& stream) {
+  return std::ranges::any_of(weights_pools,
+                             [&](PoolKind pool) {
+                               return platform.has_pool(pool) &&
+                                      lies_in(platform.pool(pool), stream);
+                             }) ||
+         std::ranges::any_of(accesses, [&](const Access& access) {
+           const Buffer& buffer = plan.buffers[access.buffer];
+           return graph.tensors[buffer.tensor].is_constant() && buffer.pool != PoolKind::fast &&
+                  stream.pattern.base == platform.pool(buffer.pool).base + buffer.offset.count;
+         });
 }
 
 // Adds a job's streams to its layer, and returns how many bytes of each reach its memory.
@@ -148,7 +165,7 @@ PlanFacts facts_of(const Graph& graph, const Platform& platform, const Plan& pla
     for (std::size_t i = 0; i < moved.size(); ++i) {
       if (i < accesses.size()) {
         count_access(graph, plan, command, accesses[i], moved[i], stage);
-      } else if (lies_in(platform.pool(PoolKind::weights), job.streams[i])) {
+      } else if (is_of_scales(graph, platform, plan, accesses, job.streams[i])) {
         stage.traffic.weight_reads += moved[i];
       }
     }
@@ -181,6 +198,7 @@ PlanFacts facts_of(const Graph& graph, const Platform& platform, const Plan& pla
     facts.traffic.spill += stage.traffic.spill;
     facts.traffic.reload += stage.traffic.reload;
     facts.traffic.weight_reads += stage.traffic.weight_reads;
+    facts.traffic.relayed += stage.traffic.relayed;
     facts.executed_macs = checked_add(facts.executed_macs, stage.executed_macs);
   }
   return facts;

@@ -48,31 +48,60 @@ void place_scratch_and_records(const Graph& graph, const Platform& platform, Pla
   }
 }
 
-void place_scales(const Graph& graph, const Platform& platform, Plan& plan) {
+// A tensor's scales are shared among the weights pools as its elements are. The last pool takes
+// those of elements that are not stored.
+ByPool<std::vector<int64_t>> scales_by_pool(const Graph& graph, const Platform& platform,
+                                            const Plan& plan) {
+  const std::vector<TensorId> roots = storage_roots(graph);
   std::vector<int64_t> counts = channel_scales(graph);
-  // Encoded weights have their scales in the same stream.
+  std::vector<ByPool<int64_t>> stored(graph.tensors.size());
   for (const Buffer& buffer : plan.buffers) {
+    // Encoded weights have their scales in the same stream.
     counts[buffer.tensor] *= buffer.content == Content::encoded ? 0 : 1;
+    stored[roots[buffer.tensor]][buffer.pool] += volume(buffer.region);
   }
-  std::vector<Bytes> offsets{Bytes{}};
-  for (const int64_t count : counts) {
-    offsets.push_back(offsets.back() + platform.overheads.scale_bytes * count);
-  }
-  Reservation scales{.use = ReservedFor::scales,
-                     .name = "quantisation scales",
-                     .pool = PoolKind::weights,
-                     .offset = round_up(peak_of(plan, PoolKind::weights), Bytes{4}),
-                     .size = offsets.back()};
-  for (const Reservation& other : plan.reserved) {
-    if (other.use == ReservedFor::records && platform.overheads.keeps_scales_in_arena &&
-        other.size >= scales.size) {
-      scales.pool = other.pool;
-      scales.offset = other.offset;
+  const std::vector<PoolKind> pools = platform.pools_for_weights();
+  ByPool<std::vector<int64_t>> by_pool;
+  for (TensorId id = 0; id < size_of(counts); ++id) {
+    int64_t all = 0;
+    for (const PoolKind pool : pools) {
+      all += stored[roots[id]][pool];
+    }
+    all = std::max({all, volume(graph.tensors[id].shape), int64_t{1}});
+    int64_t elements = 0;
+    int64_t placed = 0;
+    for (const PoolKind pool : pools) {
+      elements += stored[roots[id]][pool];
+      const int64_t so_far = pool == pools.back() ? counts[id] : share(counts[id], elements, all);
+      by_pool[pool].push_back(so_far - std::exchange(placed, so_far));
     }
   }
-  if (scales.size > Bytes{0}) {
-    plan.scale_offsets[scales.pool] = std::move(offsets);
-    plan.reserved.push_back(std::move(scales));
+  return by_pool;
+}
+
+void place_scales(const Graph& graph, const Platform& platform, Plan& plan) {
+  const ByPool<std::vector<int64_t>> counts = scales_by_pool(graph, platform, plan);
+  for (const PoolKind pool : platform.pools_for_weights()) {
+    std::vector<Bytes> offsets{Bytes{}};
+    for (const int64_t count : counts[pool]) {
+      offsets.push_back(offsets.back() + platform.overheads.scale_bytes * count);
+    }
+    Reservation scales{.use = ReservedFor::scales,
+                       .name = "quantisation scales",
+                       .pool = pool,
+                       .offset = round_up(peak_of(plan, pool), Bytes{4}),
+                       .size = offsets.back()};
+    for (const Reservation& other : plan.reserved) {
+      if (other.use == ReservedFor::records && platform.overheads.keeps_scales_in_arena &&
+          other.size >= scales.size) {
+        scales.pool = other.pool;
+        scales.offset = other.offset;
+      }
+    }
+    if (scales.size > Bytes{0}) {
+      plan.scale_offsets[scales.pool] = std::move(offsets);
+      plan.reserved.push_back(std::move(scales));
+    }
   }
 }
 
@@ -81,26 +110,53 @@ Stream stream_in(const Platform& platform, const Reservation& room, Bytes offset
   return {.pattern = {pool.base + (room.offset + offset).count, size}, .memory = pool.memory};
 }
 
-// Scales travel with their weights: whoever fetches a part of those from the weights pool fetches
-// that part of the scales. Scales in the arena are read by the operator.
-void read_scales(const Graph& graph, const Platform& platform, const Plan& plan,
-                 const Command& command, const Access& access, Job& job) {
-  const Reservation& scales = plan.reserved.back();
-  const Bytes start = plan.scale_offsets[scales.pool][access.tensor];
-  const Bytes all = plan.scale_offsets[scales.pool][access.tensor + 1] - start;
-  const bool is_reader = scales.pool == PoolKind::weights
-                             ? plan.buffers[access.buffer].pool == PoolKind::weights
-                             : !command.is_transfer();
-  if (all == Bytes{0} || !is_reader) {
-    return;
-  }
+Bytes scales_in(const Plan& plan, PoolKind pool, TensorId tensor) {
+  const std::vector<Bytes>& offsets = plan.scale_offsets[pool];
+  return offsets.empty() ? Bytes{} : offsets[tensor + 1] - offsets[tensor];
+}
+
+// The scales that go with an access, in the pool that has a reservation for them.
+Stream reserved_scales(const Graph& graph, const Platform& platform, const Plan& plan,
+                       const Access& access, PoolKind pool, Bytes size) {
+  const Reservation& room = *std::ranges::find_if(plan.reserved, [pool](const Reservation& one) {
+    return one.use == ReservedFor::scales && one.pool == pool;
+  });
+  const Bytes here = scales_in(plan, pool, access.tensor);
   const Shape& shape = graph.tensors[access.tensor].shape;
-  const Bytes size = encoded_share(all, volume(access.region), volume(shape));
   Bytes offset;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    offset = std::max(offset, Bytes{share(all.count, access.region[axis].begin, shape[axis])});
+    offset = std::max(offset, Bytes{share(here.count, access.region[axis].begin, shape[axis])});
   }
-  const Stream stream = stream_in(platform, scales, start + std::min(offset, all - size), size);
+  size = std::min(size, here);
+  return stream_in(platform, room,
+                   plan.scale_offsets[pool][access.tensor] + std::min(offset, here - size), size);
+}
+
+// Scales travel with their weights: whoever fetches a part of those from outside the fast pool
+// fetches that part of the scales. Scales in the arena are read by the operator.
+void read_scales(const Graph& graph, const Platform& platform, const Plan& plan,
+                 const Command& command, const Access& access, Job& job) {
+  const Buffer& buffer = plan.buffers[access.buffer];
+  const bool are_in_arena = !plan.scale_offsets[PoolKind::fast].empty();
+  if (!graph.tensors[access.tensor].is_constant() || access.direction == Direction::write ||
+      (are_in_arena ? command.is_transfer() : buffer.pool == PoolKind::fast)) {
+    return;
+  }
+  Bytes all = scales_in(plan, PoolKind::fast, access.tensor);
+  for (const PoolKind pool : weights_pools) {
+    all += scales_in(plan, pool, access.tensor);
+  }
+  const PoolKind pool = are_in_arena ? PoolKind::fast : buffer.pool;
+  const bool is_copy = !are_in_arena && !holds_weights(pool);
+  if ((is_copy ? all : scales_in(plan, pool, access.tensor)) == Bytes{0}) {
+    return;
+  }
+  const Bytes size =
+      encoded_share(all, volume(access.region), volume(graph.tensors[access.tensor].shape));
+  // A copy of the weights has no room of its own for their scales, so its first bytes stand in.
+  const Stream stream =
+      is_copy ? stream_in(platform, {.pool = pool}, buffer.offset, std::min(size, buffer.size))
+              : reserved_scales(graph, platform, plan, access, pool, size);
   if (platform.engines[command.engine].dma() != nullptr) {
     job.scales = stream;
   } else {

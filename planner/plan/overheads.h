@@ -6,8 +6,8 @@
 namespace spillway::inline plan {
 
 // The plan must have passed the checker. A runtime's own layout already has its scratch and
-// records; in any other they go above the tensors. Scales go after the weights, or among the
-// records.
+// records; in any other they go above the tensors. Scales go after the weights in each pool, or
+// among the records.
 void place_overheads(const Graph& graph, const Platform& platform, Plan& plan);
 
 // Adds to a command's job its reads of scales, and its use of scratch.

@@ -58,6 +58,15 @@ EngineSet baseline_engine_set(const Graph& graph, const Platform& platform, cons
   return {{able.front()}};
 }
 
+std::optional<int> first_core(const Platform& platform) {
+  for (int index = 0; index < size_of(platform.engines); ++index) {
+    if (platform.engines[index].mcu() != nullptr) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool can_be_shared(const Graph& graph, const Operator& op) {
@@ -133,17 +142,19 @@ std::vector<Step> steps_in_file_order(const Graph& graph, const Platform& platfo
   return steps;
 }
 
-std::optional<int> transfer_engine(const Platform& platform, CommandKind kind, PoolKind other) {
-  std::optional<int> core;
+std::optional<int> copy_engine(const Platform& platform, PoolKind from, PoolKind to) {
   for (int index = 0; index < size_of(platform.engines); ++index) {
     const EngineSpec& engine = platform.engines[index];
-    if (engine.dma() != nullptr && kind != CommandKind::unpack && engine.reaches(PoolKind::fast) &&
-        engine.reaches(other)) {
+    if (engine.dma() != nullptr && engine.reaches(from) && engine.reaches(to)) {
       return index;
     }
-    core = !core && engine.mcu() != nullptr ? index : core;
   }
-  return core;
+  return first_core(platform);
+}
+
+std::optional<int> transfer_engine(const Platform& platform, CommandKind kind, PoolKind other) {
+  return kind == CommandKind::unpack ? first_core(platform)
+                                     : copy_engine(platform, other, PoolKind::fast);
 }
 
 std::vector<Command> share_out(const Platform& platform, const EngineSet& engine_set,

@@ -33,8 +33,10 @@ bool can_be_shared(const Graph& graph, const Operator& op);
 std::vector<Step> steps_in_file_order(const Graph& graph, const Platform& platform,
                                       bool alias_views, WeightUse weights);
 
-// Returns the first DMA engine that can move data between the fast pool and `other`, or else the
-// first core.
+// Returns the first DMA engine that reaches both pools, or else the first core.
+std::optional<int> copy_engine(const Platform& platform, PoolKind from, PoolKind to);
+
+// Returns the engine that moves data between the fast pool and `other`. Only a core can unpack.
 std::optional<int> transfer_engine(const Platform& platform, CommandKind kind, PoolKind other);
 
 // Cuts an operator's command into one for each engine, in proportion to their peak rates. An engine

@@ -2,6 +2,7 @@
 
 #include "planner/schedule/engine_choice.h"
 #include "planner/schedule/layout/layout.h"
+#include "planner/strategies/weight_placement.h"
 
 namespace spillway::planner {
 
@@ -18,7 +19,8 @@ Schedule spill_at_boundaries(const Graph& graph, const Platform& platform,
                              const PlannerOptions& options, std::vector<Stage> stages) {
   Schedule schedule{.stages = std::move(stages),
                     .pools = {graph.tensors.size(), PoolKind::fast},
-                    .packs_weights = options.compress};
+                    .packs_weights = options.compress,
+                    .fast_io = options.fast_io};
   const PoolKind spill_pool = platform.spill_pool();
   const std::vector<TensorId> owners = buffer_owners(graph, all_steps(schedule));
   std::vector<bool> seen(graph.tensors.size());
@@ -32,11 +34,12 @@ Schedule spill_at_boundaries(const Graph& graph, const Platform& platform,
       seen[residency.tensor] = true;
     }
   }
+  const PoolKind io_pool = platform.io_pool(options.fast_io);
   for (const TensorId id : graph.outputs) {
-    schedule.pools[owners[id]] = spill_pool;
+    schedule.pools[owners[id]] = io_pool;
   }
   for (const TensorId id : graph.inputs) {
-    schedule.pools[id] = is_streamed(graph, options, id) ? std::nullopt : std::optional{spill_pool};
+    schedule.pools[id] = is_streamed(graph, options, id) ? std::nullopt : std::optional{io_pool};
   }
   return schedule;
 }
@@ -56,6 +59,7 @@ Proposal propose_one_stage(const Graph& graph, const Platform& platform,
   if (layout.fits(platform, PoolKind::slow)) {
     proposal.min_sram = layout.peaks[PoolKind::fast];
   }
+  place_weights(graph, platform, proposal.schedule);
   return proposal;
 }
 

@@ -13,8 +13,8 @@ inline WeightUse baseline_weights(const PlannerOptions& options) {
   return options.compress ? WeightUse::resident : WeightUse::in_place;
 }
 
-// Makes a schedule of a baseline's stages. The slow pool, if there is one, gets the model's inputs
-// and outputs, and every tensor that crosses between stages or belongs to a tiled one.
+// Makes a schedule of a baseline's stages. The slow pool, if there is one, gets every tensor that
+// crosses between stages or belongs to a tiled one, and by default the model's inputs and outputs.
 Schedule spill_at_boundaries(const Graph& graph, const Platform& platform,
                              const PlannerOptions& options, std::vector<Stage> stages);
 

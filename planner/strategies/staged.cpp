@@ -4,6 +4,7 @@
 #include "planner/schedule/engine_choice.h"
 #include "planner/schedule/layout/layout.h"
 #include "planner/strategies/baseline.h"
+#include "planner/strategies/weight_placement.h"
 
 namespace spillway::planner {
 namespace {
@@ -53,6 +54,9 @@ class Stager {
         state_{state_size(graph, alignment_)},
         steps_{steps_in_file_order(graph, platform, true, baseline_weights(options))},
         owners_{buffer_owners(graph, steps_)} {
+    if (options.fast_io) {
+      find_fast_io();
+    }
     for (const Step& step : steps_) {
       smallest_tiles_.push_back(tallest_tiles(step, Bytes{0}));
     }
@@ -123,7 +127,55 @@ class Stager {
     return budget;
   }
 
+  // Inputs and outputs in the fast pool keep their offsets from stage to stage, so the stages may
+  // not pack as tightly together as each does alone. The budget is cut by what they overflow.
+  [[nodiscard]] Proposal propose_with_fast_io(Bytes pool, Bytes min_budget) const {
+    // The limit was chosen by hand. Each attempt cuts all the stages again.
+    constexpr int max_attempts = 8;
+    Proposal smallest{cut(min_budget).schedule};
+    smallest.min_sram = lay_out(graph_, platform_, smallest.schedule).peaks[PoolKind::fast];
+    Bytes budget = pool;
+    for (int attempt = 0;
+         attempt < max_attempts && budget > min_budget && pool >= *smallest.min_sram; ++attempt) {
+      Schedule schedule = cut(budget).schedule;
+      const Layout layout = lay_out(graph_, platform_, schedule);
+      if (layout.peaks[PoolKind::fast] <= pool && layout.fits(platform_, PoolKind::slow)) {
+        return {std::move(schedule), smallest.min_sram};
+      }
+      budget -= std::max(layout.peaks[PoolKind::fast] - pool, budget / 32);
+    }
+    return smallest;
+  }
+
  private:
+  // In one stage of all the steps, the moments are the operators' numbers.
+  void find_fast_io() {
+    const Schedule all = spill_at_boundaries(graph_, platform_, options_, {Stage{steps_}});
+    fast_io_ = residencies_in(graph_, owners_, all);
+    std::erase_if(fast_io_, [&](const Residency& one) {
+      const auto is_it = [&](TensorId id) { return owners_[id] == one.tensor; };
+      return !all.pools[one.tensor] || (std::ranges::none_of(graph_.inputs, is_it) &&
+                                        std::ranges::none_of(graph_.outputs, is_it));
+    });
+  }
+
+  [[nodiscard]] bool is_fast_io(TensorId id) const {
+    return std::ranges::count(fast_io_, owners_[id], &Residency::tensor) > 0;
+  }
+
+  // The inputs and outputs that lie in the fast pool during some of these steps.
+  [[nodiscard]] std::vector<Block> fast_io_in(std::span<const Step> steps) const {
+    std::vector<Block> blocks;
+    for (const Residency& one : fast_io_) {
+      const int first = std::max(one.block.first - steps.front().op, 0);
+      const int last = std::min(one.block.last, steps.back().op) - steps.front().op;
+      if (first <= last) {
+        blocks.push_back({first, last, one.block.size});
+      }
+    }
+    return blocks;
+  }
+
   [[nodiscard]] bool spills_fit(const Schedule& schedule) const {
     std::vector<Residency> spills = residencies_in(graph_, owners_, schedule);
     std::erase_if(
@@ -134,7 +186,12 @@ class Stager {
   }
 
   [[nodiscard]] std::vector<Block> blocks_in(std::span<const Step> steps) const {
-    std::vector<Block> blocks = blocks_of(whole_residencies(graph_, owners_, steps));
+    std::vector<Block> blocks = fast_io_in(steps);
+    for (const Residency& one : whole_residencies(graph_, owners_, steps)) {
+      if (!is_fast_io(one.tensor)) {
+        blocks.push_back(one.block);
+      }
+    }
     for (const TensorId id :
          options_.compress ? weights_of(graph_, steps) : std::vector<TensorId>{}) {
       blocks.push_back({0, size_of(steps) - 1, graph_.tensors[id].bytes()});
@@ -153,10 +210,12 @@ class Stager {
   [[nodiscard]] Bytes tile_need(const Stage& stage) const {
     const StageLoopNest loops{graph_, stage, [](TensorId /*id*/) { return true; }};
     const LoopNest nest = loops.nest();
-    std::vector<Block> blocks;
+    std::vector<Block> blocks = fast_io_in(stage.steps);
     for (int operand = 0; operand < nest.group().space_index(); ++operand) {
       const Tensor& tensor = nest.group().tensor_of(operand);
-      if (tensor.role == TensorRole::activation || (tensor.is_constant() && options_.compress)) {
+      if ((tensor.role == TensorRole::activation &&
+           !is_fast_io(nest.group().operands()[operand].tensor)) ||
+          (tensor.is_constant() && options_.compress)) {
         blocks.push_back({.size = window_in(stage, nest, operand).size});
       }
     }
@@ -197,6 +256,7 @@ class Stager {
   Bytes state_;
   std::vector<Step> steps_;
   std::vector<TensorId> owners_;
+  std::vector<Residency> fast_io_;     // The inputs and outputs, if they lie in the fast pool.
   std::vector<Stage> smallest_tiles_;  // By operator.
 };
 
@@ -209,7 +269,12 @@ Proposal propose_staged(const Graph& graph, const Platform& platform,
     return propose_one_stage(graph, platform, options, true);
   }
   const Stager stager{graph, platform, options};
-  return {stager.cut(platform.pool(PoolKind::fast).size).schedule, stager.min_sram()};
+  const Bytes pool = platform.pool_size(PoolKind::fast);
+  const std::optional<Bytes> min_sram = stager.min_sram();
+  Proposal proposal = options.fast_io && min_sram ? stager.propose_with_fast_io(pool, *min_sram)
+                                                  : Proposal{stager.cut(pool).schedule, min_sram};
+  place_weights(graph, platform, proposal.schedule);
+  return proposal;
 }
 
 }  // namespace spillway::planner

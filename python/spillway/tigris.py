@@ -49,8 +49,8 @@ def compile_model(graph: Json) -> Json:
     path = graph["model_file"]
     if path is None or not path.lower().endswith((".onnx", ".tflite")):
         raise Untranslatable("TiGrIS needs the model as an ONNX or TFLite file")
-    if graph["options"]["compress"] or graph["options"]["stream_input"]:
-        raise Untranslatable("-c lz4 and --stream-input are not passed on to TiGrIS")
+    if any(graph["options"].get(key) for key in ("compress", "stream_input", "fast_io")):
+        raise Untranslatable("--fast-io, -c lz4 and --stream-input are not passed on to TiGrIS")
     pools = graph["platform"]["pools"]
     words = [f"--mem={pools[name]['size_bytes']}" for name in ("fast", "slow") if name in pools]
     if path.lower().endswith(".onnx"):

@@ -21,6 +21,7 @@ class WhatIfList {
       what_ifs_ = import_what_ifs(request_, result_);
     } else {
       add_weight_placements();
+      add_split_weights();
       add_arena_placements();
     }
     add_runtimes();
@@ -117,13 +118,34 @@ class WhatIfList {
       // full flash.
       if (memory.is_writable && index != platform_.pool(PoolKind::weights).memory &&
           result_.model.facts.weight_bytes <= spare &&
-          result_.model.facts.weight_bytes <= platform_.pool_size(PoolKind::weights)) {
+          result_.model.facts.weight_bytes <= platform_.room_for_weights()) {
         const bool is_more_sram = memory.grows && index == platform_.pool(PoolKind::fast).memory;
         PlatformOptions& options =
             add("weights in " + memory.name, is_more_sram ? Change::hardware : Change::software)
                 .request.platform_options;
         options.settings.push_back("pools.weights.memory=" + memory.name);
         options.pool_sizes[PoolKind::weights].reset();
+      }
+    }
+  }
+
+  // A quicker read-only memory that is too small for all the weights could still hold some.
+  void add_split_weights() {
+    const int store = platform_.pool(PoolKind::weights).memory;
+    const auto rate_of = [this](int memory) {
+      return platform_.memories[memory].timing->peak_rate(Direction::read).bytes_per_second;
+    };
+    if (platform_.splits_weights() || platform_.runtime.arena || platform_.imports) {
+      return;
+    }
+    for (int index = 0; index < size_of(platform_.memories); ++index) {
+      const std::string& name = platform_.memories[index].name;
+      if (!platform_.memories[index].is_writable && rate_of(index) > rate_of(store)) {
+        const std::string& present = platform_.memories[store].name;
+        Names& settings = add(fmt::format("weights split over {} and {}", name, present))
+                              .request.platform_options.settings;
+        settings.push_back(fmt::format("pools.weights.memory=[{},{}]", name, present));
+        settings.emplace_back("pools.weights.split=true");
       }
     }
   }
@@ -208,7 +230,7 @@ class WhatIfList {
       };
       if (const std::optional<Speed>& speed = memory.speed;
           speed && speed->value < speed->max &&
-          (holds(PoolKind::slow) || holds(PoolKind::weights))) {
+          (holds(PoolKind::slow) || std::ranges::any_of(weights_pools, holds))) {
         const double mega = std::min(2 * speed->value, speed->max) / 1e6;
         add(fmt::format("{} at {:g} M{}", memory.name, mega, speed->unit), Change::hardware)
             .request.platform_options.settings.push_back(

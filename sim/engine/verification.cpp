@@ -65,7 +65,7 @@ class Verifier {
   void load_weights_and_state(DebugPort& port) {
     for (BufferId id = 0; id < size_of(plan_.buffers); ++id) {
       const Buffer& buffer = plan_.buffers[id];
-      if (buffer.pool == PoolKind::weights && graph_.tensors[buffer.tensor].is_constant() &&
+      if (holds_weights(buffer.pool) && graph_.tensors[buffer.tensor].is_constant() &&
           !is_held_aside(id)) {
         std::string bytes = constant_bytes(graph_, buffer.tensor, buffer.region);
         if (buffer.content == Content::packed) {

@@ -73,21 +73,28 @@ Json traffic_json(const Traffic& traffic) {
 Json plan_json(const study::Result& result) {
   const planner::Analysis& analysis = *result.analysis;
   const PlanFacts& facts = *analysis.facts;
+  Bytes weights;
+  for (const PoolKind pool : weights_pools) {
+    weights += facts.peak(pool);
+  }
   Json plan{{"planner", analysis.plan.planner},
             {"stages", facts.stages.size()},
             {"tiled_stages", facts.tiled_stages},
             {"untileable_stages", analysis.oversized_stages.size()},
             {"tiles", facts.tiles},
             {"commands", analysis.plan.commands.size()},
-            {"flash_bytes", facts.peak(PoolKind::weights).count},
+            {"flash_bytes", weights.count},
             {"peak_bytes", facts.peak(PoolKind::fast).count},
             {"slow_peak_bytes", facts.peak(PoolKind::slow).count},
             {"scratch_bytes", facts.scratch.count},
             {"floor_bytes", bytes_or_null(analysis.min_sram)},
             {"executed_macs", facts.executed_macs}};
   plan.update(traffic_json(facts.traffic));
-  for (const PoolKind pool : middle_pools) {
-    if (result.platform.has_pool(pool)) {
+  plan["relayed_bytes"] = facts.traffic.relayed.count;
+  for (const PoolKind pool : all_pools) {
+    const bool is_listed =
+        holds_weights(pool) ? result.platform.splits_weights() : contains(middle_pools, pool);
+    if (is_listed && result.platform.has_pool(pool)) {
       plan[to_string(pool) + "_peak_bytes"] = facts.peak(pool).count;
     }
   }

@@ -20,9 +20,13 @@ bool resize_pool(PlatformOptions& options, const Platform& platform, PoolKind ki
   Bytes needed = size + total_of(memory.kept) +
                  (has_scratch_beside ? platform.overheads.all_scratch : Bytes{});
   for (const PoolKind other : all_pools) {
-    needed += other != kind && platform.has_pool(other) && platform.pool(other).memory == index
-                  ? platform.pool_size(other)
-                  : Bytes{};
+    const bool is_here = platform.has_pool(other) && platform.pool(other).memory == index;
+    // The size of split weights covers their pools in the other memories too.
+    if (holds_weights(kind) && holds_weights(other)) {
+      needed -= !is_here && platform.splits_weights() ? platform.pool_size(other) : Bytes{};
+    } else if (other != kind && is_here) {
+      needed += platform.pool_size(other);
+    }
   }
   if (!memory.grows && needed > memory.size) {
     const Bytes usual{

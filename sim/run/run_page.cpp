@@ -100,8 +100,8 @@ Json roofs_of(const study::Result& result) {
     roofs["macs_per_s"] =
         roofs["macs_per_s"].get<double>() + engine.peak_macs_per_second(usual->first);
   }
-  for (const PoolKind pool : {PoolKind::slow, PoolKind::weights}) {
-    if (platform.has_pool(pool)) {
+  for (const PoolKind pool : all_pools) {
+    if ((pool == PoolKind::slow || holds_weights(pool)) && platform.has_pool(pool)) {
       const MemorySpec& memory = platform.memories[platform.pool(pool).memory];
       roofs["bytes_per_s"][memory.name] =
           memory.timing->peak_rate(Direction::read).bytes_per_second;

@@ -1,5 +1,6 @@
 // The text report of a run: the verdict first, and then a section for each step that has run.
 #include <algorithm>
+#include <set>
 
 #include "sim/imports/report.h"
 #include "sim/options/table.h"
@@ -157,6 +158,29 @@ std::string pool_use(const Platform& platform, const PlanFacts& facts, PoolKind 
                      platform.memories[platform.pool(pool).memory].name);
 }
 
+std::vector<Names> weights_rows(const study::Result& result) {
+  const Platform& platform = result.platform;
+  const PlanFacts& facts = *result.analysis->facts;
+  std::vector<Names> rows;
+  for (const PoolKind pool : platform.pools_for_weights()) {
+    rows.push_back({to_string(pool), pool_use(platform, facts, pool)});
+  }
+  if (facts.traffic.relayed > Bytes{0}) {
+    std::set<std::string> memories;
+    for (const Buffer& buffer : result.plan().buffers) {
+      if (result.graph.tensors[buffer.tensor].is_constant() && buffer.pool != PoolKind::fast &&
+          !holds_weights(buffer.pool)) {
+        memories.insert(platform.memories[platform.pool(buffer.pool).memory].name);
+      }
+    }
+    rows.push_back(
+        {"relayed", fmt::format("{} of the weights are copied ahead to {}, and read from there",
+                                to_string(facts.traffic.relayed),
+                                join({memories.begin(), memories.end()}, " and "))});
+  }
+  return rows;
+}
+
 std::string plan_section(const study::Result& result) {
   const planner::Analysis& analysis = *result.analysis;
   const PlanFacts& facts = *analysis.facts;
@@ -172,7 +196,11 @@ std::string plan_section(const study::Result& result) {
     }
   }
   rows.push_back({"slow pool", pool_use(platform, facts, PoolKind::slow)});
-  rows.push_back({"weights", pool_use(platform, facts, PoolKind::weights)});
+  const std::vector<Names> weights = weights_rows(result);
+  rows.insert(rows.end(), weights.begin(), weights.end());
+  if (analysis.plan.fast_io) {
+    rows.push_back({"in and out", "the inputs start in the fast pool, and the outputs end there"});
+  }
   const std::vector<Names> across_frames = frame_rows(result);
   rows.insert(rows.end(), across_frames.begin(), across_frames.end());
   if (facts.scratch > Bytes{0}) {

@@ -23,6 +23,7 @@ SETTINGS = [
     "pools.fast.memory=psram",
     "pools.fast.alignment=1",
     "pools.weights.memory=sram",
+    "pools.weights={memory: [sram, flash], split: true}",
     "pools.slow=null",
     "imports.backing.size=4M",
     "runtime=tflm-reference",

@@ -3,7 +3,8 @@
 #include <map>
 
 #include "models/spec/loading/kept_memory.h"
-#include "models/spec/loading/weights_copy.h"
+#include "models/spec/loading/weights/copy.h"
+#include "models/spec/loading/weights/split.h"
 
 namespace spillway::inline hw {
 namespace {
@@ -102,21 +103,22 @@ void spread_arena(Platform& platform, PoolKind kind, const YamlNode& first,
 }
 
 std::optional<PoolRequest> read_pool(Platform& platform, const YamlNode& document, PoolKind kind,
-                                     const PlatformOptions& options) {
+                                     const PlatformOptions& options, bool is_split) {
   std::optional<PoolSize> asked = options.pool_sizes[kind];
   const YamlNode& pools = document.at("pools");
   const bool is_optional = kind != PoolKind::fast && kind != PoolKind::weights;
   const YamlNode* node = is_optional ? pools.find(to_string(kind)) : &pools.at(to_string(kind));
   int memory = -1;
   if (node != nullptr) {
-    node->allow_only({"memory", "size", "alignment"});
     const YamlNode* size = node->find("size");
-    const YamlNode& name = choose_memory(platform, node->at("memory"), kind,
-                                         asked             ? asked->size
-                                         : size != nullptr ? size->parsed(parse_size)
-                                                           : room_wanted(platform, kind, options),
-                                         asked || size != nullptr, options);
-    if (node->at("memory").is_list() && &name != &node->at("memory").children.front()) {
+    const Bytes needed = asked             ? asked->size
+                         : size != nullptr ? size->parsed(parse_size)
+                                           : room_wanted(platform, kind, options);
+    const YamlNode& name =
+        choose_memory(platform, node->at("memory"), kind, is_split ? Bytes{} : needed,
+                      asked || size != nullptr, options);
+    if (!is_split && node->at("memory").is_list() &&
+        &name != &node->at("memory").children.front()) {
       platform.notices.push_back(fmt::format("the {} pool is in {}, for want of room in {}",
                                              to_string(kind), name.text(),
                                              node->at("memory").children.front().text()));
@@ -322,11 +324,6 @@ void place_pools(Platform& platform, int index, std::vector<PoolRequest> request
 // Each writable memory that holds no pool and is faster than the slow pool's becomes a middle pool.
 void request_middle_pools(const Platform& platform,
                           std::vector<std::vector<PoolRequest>>& by_memory) {
-  const auto time_in = [&platform](int memory) {
-    // Memories are ranked by the time of this transfer, whose sizes were chosen by hand.
-    const Bursts sample{.bytes = Bytes{4096}, .burst = Bytes{256}};
-    return platform.occupancy(memory, sample);
-  };
   std::optional<Duration> slow_time;
   std::multimap<Duration, int> idle;
   for (int memory = 0; memory < size_of(by_memory); ++memory) {
@@ -334,10 +331,10 @@ void request_middle_pools(const Platform& platform,
       if (contains(middle_pools, request.kind)) {
         return;
       }
-      slow_time = request.kind == PoolKind::slow ? time_in(memory) : slow_time;
+      slow_time = request.kind == PoolKind::slow ? sample_time(platform, memory) : slow_time;
     }
     if (by_memory[memory].empty() && platform.memories[memory].is_writable) {
-      idle.emplace(time_in(memory), memory);
+      idle.emplace(sample_time(platform, memory), memory);
     }
   }
   auto kind = middle_pools.begin();
@@ -349,7 +346,55 @@ void request_middle_pools(const Platform& platform,
   }
 }
 
+void check_pool_keys(const YamlNode& pools) {
+  pools.allow_only(platform_pool_names());
+  for (const std::string& name : platform_pool_names()) {
+    if (const YamlNode* pool = pools.find(name)) {
+      Names keys{"memory", "size", "alignment"};
+      if (name == to_string(PoolKind::weights)) {
+        keys.emplace_back("split");
+      }
+      pool->allow_only(keys);
+    }
+  }
+}
+
+std::vector<PoolRequest> request_pools(Platform& platform, const YamlNode& document,
+                                       const PlatformOptions& options) {
+  const bool splits = settle_split(platform, document);
+  std::vector<PoolRequest> requests;
+  std::optional<PoolRequest> to_split;
+  for (const PoolKind kind : all_pools) {
+    const bool is_split = splits && kind == PoolKind::weights;
+    if (auto request = read_pool(platform, document, kind, options, is_split)) {
+      if (kind == PoolKind::fast && platform.runtime.prefers_external_ram) {
+        move_arena_to_external_ram(platform, document.at("pools").at("fast"), options, *request);
+      }
+      keep_room(platform, kind, request->pool.memory, options);
+      if (is_split) {
+        to_split = request;
+      } else {
+        requests.push_back(*request);
+      }
+    }
+  }
+  if (to_split) {
+    const std::vector<PoolRequest> parts =
+        split_request(platform, document, options, *to_split, requests,
+                      room_wanted(platform, PoolKind::slow, options));
+    requests.insert(requests.end(), parts.begin(), parts.end());
+  } else if (platform.runtime.copies_weights) {
+    request_weights_copy(platform, options, requests);
+  }
+  return requests;
+}
+
 }  // namespace
+
+// The transfer's sizes were chosen by hand.
+Duration sample_time(const Platform& platform, int memory) {
+  return platform.occupancy(memory, {.bytes = Bytes{4096}, .burst = Bytes{256}});
+}
 
 void grow_memory(Platform& platform, int index, Bytes needed) {
   MemorySpec& memory = platform.memories[index];
@@ -369,21 +414,9 @@ void grow_memory(Platform& platform, int index, Bytes needed) {
 }
 
 void lay_out_memory(Platform& platform, const YamlNode& document, const PlatformOptions& options) {
-  document.at("pools").allow_only(platform_pool_names());
+  check_pool_keys(document.at("pools"));
   keep_taken_room(platform, options);
-  std::vector<PoolRequest> requests;
-  for (const PoolKind kind : all_pools) {
-    if (auto request = read_pool(platform, document, kind, options)) {
-      if (kind == PoolKind::fast && platform.runtime.prefers_external_ram) {
-        move_arena_to_external_ram(platform, document.at("pools").at("fast"), options, *request);
-      }
-      requests.push_back(*request);
-      keep_room(platform, kind, request->pool.memory, options);
-    }
-  }
-  if (platform.runtime.copies_weights) {
-    request_weights_copy(platform, options, requests);
-  }
+  const std::vector<PoolRequest> requests = request_pools(platform, document, options);
   std::vector<std::vector<PoolRequest>> by_memory(platform.memories.size());
   for (const PoolRequest& request : requests) {
     by_memory[request.pool.memory].push_back(request);

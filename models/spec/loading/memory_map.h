@@ -10,6 +10,9 @@ namespace spillway::inline hw {
 // Rejects overlapping and misaligned parts.
 void lay_out_memory(Platform& platform, const YamlNode& document, const PlatformOptions& options);
 
+// Returns the time of a typical transfer, by which memories are ranked.
+Duration sample_time(const Platform& platform, int memory);
+
 // Enlarges a memory, and moves it if it would then overlap another.
 void grow_memory(Platform& platform, int index, Bytes needed);
 

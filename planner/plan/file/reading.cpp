@@ -54,11 +54,11 @@ void read_header(const JsonField& top, SavedPlan& saved) {
   if (top.has("stages") && top["stages"].value().is_array()) {
     reject("this is a schedule, not a plan; give it with --schedule");
   }
-  top.allow_only({"version",          "planner",    "model", "input_shapes", "dtype",
-                  "stop_at",          "fix",        "carry", "signature",    "allow_custom_ops",
-                  "platform",         "runtime",    "path",  "pools",        "stages",
-                  "inputs",           "outputs",    "arena", "buffers",      "commands",
-                  "frames_in_flight", "frame_rooms"});
+  top.allow_only({"version",          "planner",     "model",  "input_shapes", "dtype",
+                  "stop_at",          "fix",         "carry",  "signature",    "allow_custom_ops",
+                  "platform",         "runtime",     "path",   "pools",        "stages",
+                  "inputs",           "outputs",     "arena",  "buffers",      "commands",
+                  "frames_in_flight", "frame_rooms", "fast_io"});
   saved.plan.planner = top.has("planner") ? printable(top["planner"].text()) : "unnamed";
   saved.platform = top.has("platform") ? printable(top["platform"].text()) : "";
   saved.runtime = top.has("runtime") ? printable(top["runtime"].text()) : "";
@@ -188,6 +188,7 @@ void read_body(const JsonField& top, SavedPlan& saved) {
   plan.inputs = ids_in(top["inputs"]);
   plan.outputs = ids_in(top["outputs"]);
   read_frames(top, plan);
+  plan.fast_io = top.has("fast_io") && top["fast_io"].flag();
   plan.is_runtime_layout = top.has("arena");
   for (const JsonField& entry :
        plan.is_runtime_layout ? top["arena"].items() : std::vector<JsonField>{}) {

@@ -106,7 +106,8 @@ Json header_json(const Graph& graph, const Platform& platform, const Plan& plan,
   }
   Json pools = Json::object();
   for (const PoolKind pool : main_pools) {
-    pools[to_string(pool)] = platform.pool_size(pool).count;
+    pools[to_string(pool)] =
+        (holds_weights(pool) ? platform.room_for_weights() : platform.pool_size(pool)).count;
   }
   Json header{{"version", plan_file_version},
               {"planner", plan.planner},
@@ -122,6 +123,9 @@ Json header_json(const Graph& graph, const Platform& platform, const Plan& plan,
               {"stages", plan.stages},
               {"inputs", buffer_list(plan.inputs)},
               {"outputs", plan.outputs}};
+  if (plan.fast_io) {
+    header["fast_io"] = true;
+  }
   if (!options.fixed_inputs.empty()) {
     header["fix"] = options.fixed_inputs;
   }

@@ -25,6 +25,7 @@ class LayoutBuilder {
       }
       stage.depth_first ? add_windows(stage) : add_whole_tensors(stage);
     }
+    add_relayed_parts(graph_, schedule_, layout_);
     if (assigns_offsets) {
       assign_offsets(permanent);
     }
@@ -37,7 +38,8 @@ class LayoutBuilder {
     for (TensorId id = 0; id < size_of(graph_.tensors); ++id) {
       const Tensor& tensor = graph_.tensors[id];
       if (tensor.role == TensorRole::activation || layout_.owners[id] != id ||
-          (tensor.is_constant() && schedule_.packs_weights)) {
+          (tensor.is_constant() && (schedule_.packs_weights ||
+                                    add_stored_parts(graph_, platform_, schedule_, id, layout_)))) {
         continue;
       }
       const PoolKind pool = tensor.is_constant() ? PoolKind::weights : PoolKind::fast;

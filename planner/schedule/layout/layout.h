@@ -32,10 +32,18 @@ struct Layout {
     int first_moment = 0;
   };
 
+  // The slots of one of the schedule's `weight_parts`.
+  struct OfPart {
+    int stored = none;
+    int relayed = none;
+    int first_stage = 0;  // The first stage that reads a relayed part.
+  };
+
   std::vector<TensorId> owners;  // As `buffer_owners` gives them.
   std::vector<Slot> slots;
   std::vector<int> whole_slots;  // The slot in which each owner lies whole, or `none`.
   std::vector<OfStage> stages;
+  std::vector<OfPart> parts;          // A constant that has parts has no whole slot.
   std::vector<OperatorId> operators;  // The operator that a message names for each moment.
   ByPool<Bytes> peaks;                // Compressed weights are left out.
   int64_t tiles = 0;
@@ -66,6 +74,13 @@ Layout list_slots(const Graph& graph, const Platform& platform, const Schedule& 
 
 // The layout of a real runtime's own schedule, in which every offset is that runtime's.
 Layout deployed_layout(const Graph& graph, const Schedule& schedule);
+
+// Puts a constant's parts at the ends of their pools. Returns false if the schedule lists none.
+bool add_stored_parts(const Graph& graph, const Platform& platform, const Schedule& schedule,
+                      TensorId id, Layout& layout);
+
+// Adds a slot for each relayed part. The layout must have all its stages.
+void add_relayed_parts(const Graph& graph, const Schedule& schedule, Layout& layout);
 
 // The window of an operand of a depth-first stage that passes through the fast pool.
 Window window_in(const Stage& stage, const LoopNest& nest, int operand);

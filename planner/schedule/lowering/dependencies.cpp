@@ -124,17 +124,16 @@ void prune(const std::vector<Command>& commands, const std::vector<Chain>& chain
 // while others are read.
 class Conflicts {
  public:
-  Conflicts(const Plan& plan, Sequencer& sequencer) : plan_{plan}, sequencer_{sequencer} {}
+  Conflicts(const Graph& graph, const Plan& plan, Sequencer& sequencer)
+      : graph_{graph}, plan_{plan}, sequencer_{sequencer} {}
 
   void touch(const Access& access, CommandId id, std::vector<CommandId>& waits) {
     const Buffer& buffer = plan_.buffers[access.buffer];
-    if (buffer.pool == PoolKind::weights) {
-      if (plan_.commands[id].is_transfer()) {
-        sequencer_.add_fetch(id, waits);
-      }
-      return;
+    if (plan_.commands[id].is_transfer() && access.direction == Direction::read &&
+        buffer.pool != PoolKind::fast && graph_.tensors[buffer.tensor].is_constant()) {
+      sequencer_.add_fetch(id, buffer.pool, waits);
     }
-    if (buffer.size == Bytes{0}) {
+    if (holds_weights(buffer.pool) || buffer.size == Bytes{0}) {
       return;
     }
     Direction to_pool = access.direction;
@@ -165,6 +164,7 @@ class Conflicts {
   }
 
  private:
+  const Graph& graph_;
   const Plan& plan_;
   Sequencer& sequencer_;
   ByPool<Hazards> pools_;
@@ -194,7 +194,7 @@ void spread_over_engine_sets(const std::vector<bool>& joins_previous,
 void add_dependencies(const Graph& graph, const Schedule& schedule,
                       const std::vector<bool>& joins_previous, Plan& plan) {
   Sequencer sequencer{graph, schedule, plan};
-  Conflicts conflicts{plan, sequencer};
+  Conflicts conflicts{graph, plan, sequencer};
   std::vector<Chain> chains(sequencer.chain_count(), Chain{plan.commands});
   for (CommandId id = 0, next = 0; id < size_of(plan.commands); id = next) {
     std::vector<CommandId> waits;

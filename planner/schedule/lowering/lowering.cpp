@@ -54,6 +54,7 @@ Plan lower(const Graph& graph, const Platform& platform, const Schedule& schedul
   PlanBuilder builder{graph, platform, schedule, layout};
   for (std::size_t index = 0; index < schedule.stages.size(); ++index) {
     const Stage& stage = schedule.stages[index];
+    builder.relay_weights();
     stage.depth_first ? lower_depth_first(stage, layout.stages[index], builder)
                       : lower_whole(stage, layout, layout.stages[index], builder);
     builder.end_stage();

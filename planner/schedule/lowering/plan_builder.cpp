@@ -5,8 +5,6 @@
 #include "planner/schedule/engine_choice.h"
 #include "planner/schedule/lowering/dependencies.h"
 #include "planner/schedule/lowering/frame_waits.h"
-#include "support/formats/lz4.h"
-#include "workloads/graph/analyses/constants.h"
 
 namespace spillway::planner {
 
@@ -19,12 +17,14 @@ PlanBuilder::PlanBuilder(const Graph& graph, const Platform& platform, const Sch
       whole_buffers_(graph.tensors.size(), no_buffer),
       plan_{.planner = schedule.planner,
             .is_runtime_layout = schedule.deployment != nullptr,
-            .reserved = layout.reserved} {
+            .reserved = layout.reserved,
+            .fast_io = schedule.fast_io} {
   for (TensorId id = 0; id < size_of(graph.tensors); ++id) {
     if (layout.whole_slots[id] != Layout::none) {
       whole_buffers_[id] = add_buffer(layout.whole_slots[id], id, whole(graph.tensors[id].shape));
     }
   }
+  add_weight_parts();
 }
 
 BufferId PlanBuilder::whole_buffer(TensorId tensor) {
@@ -87,27 +87,6 @@ BufferId PlanBuilder::add_sums(int slot, TensorId tensor, Box region) {
   return id;
 }
 
-BufferId PlanBuilder::add_to_weights_pool(Buffer buffer) {
-  buffer.pool = PoolKind::weights;
-  buffer.offset = round_up(weights_end_, platform_.pool(PoolKind::weights).alignment);
-  weights_end_ = buffer.offset + buffer.size;
-  plan_.buffers.push_back(std::move(buffer));
-  return size_of(plan_.buffers) - 1;
-}
-
-BufferId PlanBuilder::packed_block(TensorId tensor, const Box& region) {
-  const auto [entry, is_new] = packed_.try_emplace({tensor, to_string(region)});
-  if (is_new) {
-    const Lz4Block block = lz4_pack(constant_bytes(graph_, tensor, region));
-    entry->second = add_to_weights_pool({.size = Bytes{static_cast<int64_t>(block.bytes.size())},
-                                         .tensor = tensor,
-                                         .region = region,
-                                         .content = Content::packed,
-                                         .sequences = block.sequences});
-  }
-  return entry->second;
-}
-
 void PlanBuilder::load(BufferId buffer, const Box& region) {
   const TensorId tensor = plan_.buffers[buffer].tensor;
   if (!layout_.kept_slots.contains(layout_.owners[tensor])) {
@@ -124,6 +103,10 @@ void PlanBuilder::load_from_home(BufferId buffer, const Box& region) {
   }
   if (schedule_.packs_weights && graph_.tensors[tensor].is_constant()) {
     add_transfer(CommandKind::unpack, packed_block(tensor, region), buffer, tensor, region);
+    return;
+  }
+  if (parts_.contains(tensor)) {
+    load_parts(buffer, region);
     return;
   }
   const BufferId from = home_buffer(tensor);
@@ -169,9 +152,11 @@ void PlanBuilder::add_transfer(CommandKind kind, BufferId from, BufferId to, Ten
 
 void PlanBuilder::add_step(const Step& step, Command command) {
   command.op = step.op;
-  bool joins_previous = false;
-  for (Command& share : share_out(platform_, step.engine_set, std::move(command))) {
-    add_command(std::move(share), std::exchange(joins_previous, true));
+  for (Command& divided : divide_at_cuts(std::move(command))) {
+    bool joins_previous = false;
+    for (Command& share : share_out(platform_, step.engine_set, std::move(divided))) {
+      add_command(std::move(share), std::exchange(joins_previous, true));
+    }
   }
 }
 

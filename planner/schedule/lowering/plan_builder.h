@@ -26,10 +26,16 @@ class PlanBuilder {
   // Adds `command` for the step's operator, or a share of it for each engine of the step's set.
   void add_step(const Step& step, Command command);
 
+  // Copies the relayed weights that the coming stage is the first to read.
+  void relay_weights();
   void end_stage() { ++plan_.stages; }
   Plan finish();
 
  private:
+  void add_weight_parts();
+  void load_parts(BufferId buffer, const Box& region);
+  // A command that reads several parts of a constant in place becomes one command for each.
+  [[nodiscard]] std::vector<Command> divide_at_cuts(Command command) const;
   BufferId add_to_weights_pool(Buffer buffer);
   BufferId packed_block(TensorId tensor, const Box& region);
   BufferId home_buffer(TensorId tensor);
@@ -45,9 +51,14 @@ class PlanBuilder {
   const Layout& layout_;
   std::vector<BufferId> whole_buffers_;                          // By owner.
   std::map<std::pair<TensorId, std::string>, BufferId> packed_;  // By tensor and region.
-  Bytes weights_end_;
-  std::map<TensorId, BufferId> kept_;  // By owner.
-  std::vector<bool> joins_previous_;   // Whether each command is a further share of the same tile.
+  std::map<TensorId, BufferId> kept_;                            // By owner.
+  std::map<TensorId, std::vector<BufferId>> parts_;  // Where the parts of a cut constant are read.
+  std::multimap<int, std::pair<BufferId, BufferId>> relays_;  // From and to, by stage.
+  // These three place the packed blocks.
+  ByPool<Bytes> weights_ends_;
+  ByPool<Bytes> scales_sizes_;
+  std::vector<int64_t> scale_counts_;
+  std::vector<bool> joins_previous_;  // Whether each command is a further share of the same tile.
   Plan plan_;
 };
 

@@ -64,21 +64,23 @@ void Sequencer::add_operator(CommandId id, std::vector<CommandId>& waits) {
 
 // Branches that run at once each fetch their own weights in order, and do not wait for each
 // other's.
-void Sequencer::add_fetch(CommandId id, std::vector<CommandId>& waits) {
+void Sequencer::add_fetch(CommandId id, PoolKind from, std::vector<CommandId>& waits) {
   if (!order_) {
-    waits.push_back(std::exchange(last_fetch_, id));
+    waits.push_back(std::exchange(last_fetch_[from], id).value_or(none));
     return;
   }
   const int moment = operators_[served_[id]].moment;
-  const auto [last, is_first] = last_fetches_[moments_[moment].engine].try_emplace(moment, none);
+  const auto [last, is_first] =
+      last_fetches_[from][moments_[moment].engine].try_emplace(moment, none);
   if (is_first) {
-    follow_earlier_fetches(moment, waits);
+    follow_earlier_fetches(moment, from, waits);
   }
   waits.push_back(std::exchange(last->second, id));
 }
 
-void Sequencer::follow_earlier_fetches(int moment, std::vector<CommandId>& waits) const {
-  for (const auto& [engine, fetches] : last_fetches_) {
+void Sequencer::follow_earlier_fetches(int moment, PoolKind from,
+                                       std::vector<CommandId>& waits) const {
+  for (const auto& [engine, fetches] : last_fetches_[from]) {
     const auto latest = std::find_if(fetches.rbegin(), fetches.rend(), [&](const auto& fetch) {
       return order_.value().precedes(fetch.first, moment);
     });

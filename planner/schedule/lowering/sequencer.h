@@ -1,5 +1,6 @@
 // Puts commands in turn where no data forces an order. Operators' commands form chains: a single
-// one, or one for each engine if the schedule overlaps. Weights are fetched in their order of use.
+// one, or one for each engine if the schedule overlaps. Each pool gives its weights in their order
+// of use.
 #pragma once
 
 #include <map>
@@ -21,7 +22,7 @@ class Sequencer {
 
   // These append the commands that `id` waits for. Any of those may be -1, which stands for none.
   void add_operator(CommandId id, std::vector<CommandId>& waits);
-  void add_fetch(CommandId id, std::vector<CommandId>& waits);
+  void add_fetch(CommandId id, PoolKind from, std::vector<CommandId>& waits);
 
  private:
   static constexpr CommandId none = -1;
@@ -39,13 +40,13 @@ class Sequencer {
   };
 
   void note_moments(const Schedule& schedule);
-  void follow_earlier_fetches(int moment, std::vector<CommandId>& waits) const;
+  void follow_earlier_fetches(int moment, PoolKind from, std::vector<CommandId>& waits) const;
 
   const Graph& graph_;
   const Plan& plan_;
   std::vector<OfOperator> operators_;
   std::vector<CommandId> chain_ends_{none};
-  CommandId last_fetch_ = none;
+  ByPool<std::optional<CommandId>> last_fetch_;
 
   // The rest serves only a schedule that overlaps.
   std::optional<MomentOrder> order_;
@@ -53,7 +54,7 @@ class Sequencer {
   std::vector<OperatorId> served_;
   std::vector<CommandId> before_barrier_;
   std::map<TensorId, CommandId> last_writers_;
-  std::map<int, std::map<int, CommandId>> last_fetches_;  // By engine, and then by moment.
+  ByPool<std::map<int, std::map<int, CommandId>>> last_fetches_;  // By engine, and then by moment.
 };
 
 }  // namespace spillway::planner

@@ -5,12 +5,15 @@
 //  3. Search for the cheapest schedule in the real pool, and then in smaller ones (search/).
 //  4. Add variants that prefetch weights into the room that is left (refinements.h).
 //  5. Estimate each as a whole plan, beside the staged planner's, and propose the best
-//     (shortlist.h). Variants that run branches at once take part too (branches/).
+//     (shortlist.h). Variants that run branches at once take part too (branches/), and so do
+//     those that hide or relay the weights of a slow store (weights/).
 #include "planner/strategies/fused/branches/overlapping.h"
 #include "planner/strategies/fused/fitting.h"
 #include "planner/strategies/fused/shortlist.h"
+#include "planner/strategies/fused/weights/routes.h"
 #include "planner/strategies/planners.h"
 #include "planner/strategies/throughput/throughput.h"
+#include "planner/strategies/weight_placement.h"
 
 namespace spillway::planner {
 namespace fused {
@@ -19,8 +22,9 @@ namespace {
 // A candidate for a smaller pool leaves more room to prefetch, and listing such candidates keeps a
 // larger pool from giving a slower plan. They are tried until a budget of search steps is spent.
 // That budget and the other numbers here were chosen by hand, and trade planning time for latency.
-void add_candidates(const std::vector<Order>& orders, CostModel& costs, Bytes fast, Bytes min_sram,
-                    Shortlist& shortlist) {
+// It returns the order that did best.
+const Order& add_candidates(const std::vector<Order>& orders, CostModel& costs, Bytes fast,
+                            Bytes min_sram, Shortlist& shortlist) {
   const int64_t max_steps = costs.search_steps() + 1'500'000;
   const auto has_time = [&] { return costs.search_steps() < max_steps; };
   const auto add = [&](const std::optional<PackedCandidate>& packed) {
@@ -65,6 +69,7 @@ void add_candidates(const std::vector<Order>& orders, CostModel& costs, Bytes fa
     add(smaller);
     peak = smaller->peak;
   }
+  return *best_order;
 }
 
 // The staged planner reads weights in place unless they are compressed, which some engines cannot.
@@ -100,7 +105,7 @@ Proposal propose(const Graph& graph, const Platform& platform, const PlannerOpti
   if (const Bytes asked = platform.pool_size(PoolKind::fast); asked >= min_sram) {
     const Bytes fast = options.objective == Objective::memory ? min_sram : asked;
     Shortlist shortlist{costs, fast};
-    add_candidates(orders, costs, fast, min_sram, shortlist);
+    const Order& best_order = add_candidates(orders, costs, fast, min_sram, shortlist);
     if (shortlist.is_empty() && min_memory) {
       shortlist.add(min_memory->candidate.schedule);
     }
@@ -113,6 +118,7 @@ Proposal propose(const Graph& graph, const Platform& platform, const PlannerOpti
     }
     if (!shortlist.is_empty()) {
       add_overlapping(orders, Schedule{shortlist.best()}, costs, fast, shortlist);
+      add_weight_routes(best_order, costs, fast, min_sram, shortlist);
       return {shortlist.best(), min_sram, shortlist.close_contest()};
     }
   }
@@ -130,9 +136,12 @@ Proposal propose(const Graph& graph, const Platform& platform, const PlannerOpti
 
 Proposal propose_fused(const Graph& graph, const Platform& platform,
                        const PlannerOptions& options) {
-  return options.objective == Objective::throughput
-             ? propose_for_throughput(graph, platform, options)
-             : fused::propose(graph, platform, options);
+  Proposal proposal = options.objective == Objective::throughput
+                          ? propose_for_throughput(graph, platform, options)
+                          : fused::propose(graph, platform, options);
+  // A schedule that does not fit has not been ranked, and so its weights have no places yet.
+  place_weights(graph, platform, proposal.schedule, Demoted::last_used);
+  return proposal;
 }
 
 }  // namespace spillway::planner

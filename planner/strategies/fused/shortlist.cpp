@@ -6,15 +6,19 @@
 #include "planner/cost/plan_cost.h"
 #include "planner/plan/facts.h"
 #include "planner/schedule/lowering/lowering.h"
+#include "planner/strategies/weight_placement.h"
 
 namespace spillway::planner::fused {
 
-bool Shortlist::add(const Schedule& schedule, double bias) {
+bool Shortlist::add(Schedule schedule, double bias) {
+  place_weights(costs_.graph(), costs_.platform(), schedule, Demoted::last_used);
   if (std::ranges::any_of(ranked_, [&](const auto& known) { return known.second == schedule; })) {
     return true;
   }
   const Layout layout = lay_out(costs_.graph(), costs_.platform(), schedule);
-  if (layout.peaks[PoolKind::fast] > fast_ || !layout.fits(costs_.platform(), PoolKind::slow)) {
+  const auto fits = [&](PoolKind pool) { return layout.fits(costs_.platform(), pool); };
+  if (layout.peaks[PoolKind::fast] > fast_ || !fits(PoolKind::slow) ||
+      !std::ranges::all_of(middle_pools, fits)) {
     return false;
   }
   // A schedule with this many tiles might pass the limit on commands, so it goes last, unlowered.
@@ -25,7 +29,7 @@ bool Shortlist::add(const Schedule& schedule, double bias) {
   const double value = layout.tiles > max_tiles ? std::numeric_limits<double>::max()
                                                 : objective_value(schedule, layout) * bias;
   if (std::isfinite(value)) {
-    ranked_.emplace(value, schedule);
+    ranked_.emplace(value, std::move(schedule));
   }
   return true;
 }

@@ -14,11 +14,13 @@ class Shortlist {
   Shortlist(CostModel& costs, Bytes fast) : costs_{costs}, fast_{fast} {}
 
   // Ranks the schedule by its objective value times `bias`. Returns false if it does not fit.
-  bool add(const Schedule& schedule, double bias = 1);
+  // Split weights are placed first, unless the schedule has placed them.
+  bool add(Schedule schedule, double bias = 1);
   void add_with_prefetching(const ScheduleCandidate& candidate, PrefetchPolicy policy);
 
   [[nodiscard]] bool is_empty() const { return ranked_.empty(); }
   [[nodiscard]] const Schedule& best() const { return ranked_.begin()->second; }
+  [[nodiscard]] double best_value() const { return ranked_.begin()->first; }
   // The schedules for `Proposal::shortlist`.
   [[nodiscard]] std::vector<Schedule> close_contest() const;
 

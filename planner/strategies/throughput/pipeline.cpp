@@ -34,13 +34,19 @@ EngineLoads loads_of(const Graph& graph, const Platform& platform, const Schedul
 // Gives the engine each step that it can run, wherever that step's weights may be read from.
 Schedule moved_to(const Graph& graph, const Platform& platform, Schedule schedule, int engine) {
   const EngineSpec& spec = platform.engines[engine];
+  const std::vector<TensorId> roots = storage_roots(graph);
   for (Stage& stage : schedule.stages) {
     for (Step& step : stage.steps) {
       const Operator& op = graph.operators[step.op];
       const bool finds_weights = std::ranges::all_of(op.inputs, [&](TensorId id) {
         const auto kept = schedule.kept_weights.find(id);
+        const auto is_in_reach = [&](const WeightPart& part) {
+          return part.tensor != roots[id] || !part.via || spec.reaches(*part.via);
+        };
         return !graph.tensors[id].is_constant() || stage.weights != WeightUse::in_place ||
-               spec.reaches(kept == schedule.kept_weights.end() ? PoolKind::weights : kept->second);
+               (spec.reaches(kept == schedule.kept_weights.end() ? PoolKind::weights
+                                                                 : kept->second) &&
+                std::ranges::all_of(schedule.weight_parts, is_in_reach));
       });
       if (!step.is_alias && !step.is_direct && !op.is_fused && finds_weights &&
           !unsupported_reason(graph, op, spec, WeightUse::tiled)) {

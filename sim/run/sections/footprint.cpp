@@ -16,11 +16,24 @@ std::string parts_of(const std::vector<Portion>& portions) {
   return join(parts);
 }
 
-std::string total_and_parts(Bytes total, const Platform& platform, const Pool& pool,
+std::string total_and_parts(Bytes total, const Platform& platform, const std::vector<Pool>& pools,
                             const std::vector<Portion>& portions) {
+  Names rooms;
+  for (const Pool& pool : pools) {
+    rooms.push_back(
+        fmt::format("{} in {}", to_string(pool.size), platform.memories[pool.memory].name));
+  }
   const std::string parts = parts_of(portions);
-  return fmt::format("{} of {} in {}{}{}", to_exact_string(total), to_string(pool.size),
-                     platform.memories[pool.memory].name, parts.empty() ? "" : ": ", parts);
+  return fmt::format("{} of {}{}{}", to_exact_string(total), join(rooms, " and "),
+                     parts.empty() ? "" : ": ", parts);
+}
+
+std::vector<Pool> stores_of(const Platform& platform) {
+  std::vector<Pool> stores;
+  for (const PoolKind pool : platform.pools_for_weights()) {
+    stores.push_back(platform.model_store.value_or(platform.pool(pool)));
+  }
+  return stores;
 }
 
 Json as_object(const std::vector<Portion>& portions) {
@@ -41,7 +54,7 @@ std::string footprint_lines(const study::Result& result) {
   std::vector<Names> rows;
   if (platform.runtime.arena) {
     rows.push_back(
-        {"arena", total_and_parts(use.arena, platform, platform.pool(PoolKind::fast),
+        {"arena", total_and_parts(use.arena, platform, {platform.pool(PoolKind::fast)},
                                   {{"tensors and scratch", use.planned},
                                    {"persistent", persistent},
                                    {"for starting up", use.arena - use.planned - persistent}})});
@@ -57,11 +70,11 @@ std::string footprint_lines(const study::Result& result) {
                                                    {"scratch beside the pool", scratch}}))});
   }
   rows.push_back({"flash", (use.is_flash_estimated ? "an estimated " : "") +
-                               total_and_parts(total_of(use.flash), platform, platform.flash_pool(),
+                               total_and_parts(total_of(use.flash), platform, stores_of(platform),
                                                use.flash)});
   if (platform.model_store) {
     rows.push_back({"copy", total_and_parts(platform.weights_copy(), platform,
-                                            platform.pool(PoolKind::weights), {}) +
+                                            {platform.pool(PoolKind::weights)}, {}) +
                                 ": the weights, which are read from there"});
   }
   for (const MemorySpec& memory : platform.memories) {

@@ -57,7 +57,7 @@ void add_buffers(const study::Result& result, double end, Json& pools) {
   std::map<std::tuple<PoolKind, int, Bytes, Bytes, TensorId>, Lifetime> boxes;
   for (const auto& [id, lifetime] : buffer_lifetimes(result, end)) {
     const Buffer& buffer = result.plan().buffers[id];
-    if (buffer.pool != PoolKind::weights && buffer.has_room_of_its_own()) {
+    if (!holds_weights(buffer.pool) && buffer.has_room_of_its_own()) {
       extend(boxes,
              std::tuple{buffer.pool, lifetime.stage, buffer.offset, buffer.size, buffer.tensor},
              lifetime);

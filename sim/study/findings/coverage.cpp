@@ -11,15 +11,17 @@ constexpr double significant_share = 0.05;
 
 std::string memory_path(const Result& result) {
   const Platform& platform = result.platform;
+  std::set<std::string> weights;
   std::set<std::string> activations;
   for (const PoolKind pool : all_pools) {
-    if (pool != PoolKind::weights && platform.has_pool(pool) &&
-        result.plan_facts().peak(pool) > Bytes{0}) {
-      activations.insert(platform.memories[platform.pool(pool).memory].name);
+    if (pool == PoolKind::weights ||
+        (platform.has_pool(pool) && result.plan_facts().peak(pool) > Bytes{0})) {
+      (holds_weights(pool) ? weights : activations)
+          .insert(platform.memories[platform.pool(pool).memory].name);
     }
   }
   return fmt::format("weights in {} and activations in {}",
-                     platform.memories[platform.pool(PoolKind::weights).memory].name,
+                     join({weights.begin(), weights.end()}, " + "),
                      join({activations.begin(), activations.end()}, " + "));
 }
 

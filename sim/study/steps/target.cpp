@@ -172,11 +172,11 @@ Platform platform_for(const Graph& graph, const std::string& name_or_path,
 std::optional<imports::ImportSpec> import_spec_for(const Request& request,
                                                    const Platform& platform) {
   const planner::PlannerOptions& options = request.planner_options;
-  if (options.stream_input &&
+  if ((options.stream_input || (options.fast_io && platform.has_pool(PoolKind::slow))) &&
       std::any_of(platform.engines.begin(), platform.engines.end(),
                   [](const EngineSpec& engine) { return engine.is_direct; })) {
-    reject("--stream-input: {} has a core that needs its inputs whole, in the slow pool",
-           platform.name);
+    reject("{}: {} has a core that needs its inputs whole, in the slow pool",
+           options.stream_input ? "--stream-input" : "--fast-io", platform.name);
   }
   if (!platform.imports) {
     if (!request.imports.is_empty()) {
@@ -190,6 +190,9 @@ std::optional<imports::ImportSpec> import_spec_for(const Request& request,
   if (request.verify || options.compress || options.stream_input) {
     reject("--verify, --stream-input and -c lz4 do not work on a platform with 'imports', as {} is",
            platform.name);
+  }
+  if (options.fast_io) {
+    reject("--fast-io: {} imports its inputs and outputs from the slow pool", platform.name);
   }
   if (!platform.has_pool(PoolKind::slow)) {
     reject("{} imports its buffers from the slow pool, so -m needs two sizes, such as 896K+1G",

@@ -72,13 +72,15 @@ void check_column(const std::string& name, const YamlNode& place,
                   const std::set<std::string>& parts, const Names& others) {
   Names known = usual_columns();
   known.insert(known.end(), others.begin(), others.end());
-  known.insert(known.end(),
-               {"plan.tiled_stages", "plan.untileable_stages", "model.state_bytes",
-                "online_imports.failure_rate", "plan.frames_in_flight", "plan.kept_weight_bytes",
-                "sim.steady.period_s", "sim.steady.latency_s", "sim.steady.energy_j",
-                "sim.steady.power_w", "sim.steady.bottleneck", "sim.steady.lower_bound_s"});
-  for (const PoolKind pool : middle_pools) {
-    known.push_back(fmt::format("plan.{}_peak_bytes", to_string(pool)));
+  known.insert(known.end(), {"plan.tiled_stages", "plan.untileable_stages", "model.state_bytes",
+                             "online_imports.failure_rate", "plan.frames_in_flight",
+                             "plan.kept_weight_bytes", "plan.relayed_bytes", "sim.steady.period_s",
+                             "sim.steady.latency_s", "sim.steady.energy_j", "sim.steady.power_w",
+                             "sim.steady.bottleneck", "sim.steady.lower_bound_s"});
+  for (const PoolKind pool : all_pools) {
+    if (contains(middle_pools, pool) || holds_weights(pool)) {
+      known.push_back(fmt::format("plan.{}_peak_bytes", to_string(pool)));
+    }
   }
   for (const std::string& part : parts) {
     const Names own = columns_of_part(part);

@@ -39,7 +39,7 @@ def test_a_streamed_input_needs_less_sram_than_mcunet(mobilenet):
 
 def test_latency_at_256k_is_near_the_lower_bound(mobilenet):
     sim = report("run", mobilenet, "-m", "256K+8M")["sim"]
-    assert sim["latency_s"] <= 1.3 * sim["lower_bound_s"]
+    assert sim["latency_s"] <= 1.12 * sim["lower_bound_s"]
 
 
 def test_it_passes_at_its_floor_and_names_an_operator_below_it(mobilenet):

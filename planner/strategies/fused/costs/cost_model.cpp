@@ -182,6 +182,20 @@ void CostModel::weigh_objective() {
   per_command_ = 3e-7 * seconds * per_second_;
 }
 
+void CostModel::copy_weights_unless_in_reach(PoolKind pool) {
+  const auto reaches = [&](int engine) { return platform_.engines[engine].reaches(pool); };
+  for (OperatorId op = 0; op < size_of(profiles_); ++op) {
+    OperatorProfile& profile = profiles_[op];
+    // A gather would have to copy its whole table.
+    if (profile.weights.bytes > 0 && !graph_.operators[op].rules.picks_elements &&
+        !profile.assignments.front().reads_in_place) {
+      std::erase_if(profile.assignments, [&](const Assignment& one) {
+        return one.reads_in_place && !std::ranges::all_of(one.engine_set.engines, reaches);
+      });
+    }
+  }
+}
+
 std::optional<double> CostModel::max_extra_macs() const {
   return options_.max_recompute
              ? std::optional{*options_.max_recompute * static_cast<double>(model_macs_)}

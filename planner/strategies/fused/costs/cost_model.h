@@ -44,8 +44,13 @@ class CostModel {
   [[nodiscard]] const OperatorProfile& profile(OperatorId op) const { return profiles_[op]; }
   [[nodiscard]] const CopyEngines& copy_engines() const { return copy_engines_; }
   [[nodiscard]] bool is_streamed(TensorId tensor) const { return is_streamed_[tensor]; }
+  [[nodiscard]] PoolKind io_pool() const { return platform_.io_pool(options_.fast_io); }
   [[nodiscard]] int64_t model_macs() const { return model_macs_; }
   [[nodiscard]] std::optional<double> max_extra_macs() const;
+
+  // Keeps engines that cannot reach the pool from reading weights in place, where they could be
+  // copied instead. It must be called before any tile is estimated.
+  void copy_weights_unless_in_reach(PoolKind pool);
 
   // The search counts its steps here instead of reading a clock, so every machine gets one plan.
   [[nodiscard]] int64_t search_steps() const { return search_steps_; }

@@ -8,17 +8,19 @@ Liveness::Liveness(const Order& order, const CostModel& costs)
       graph_{costs.graph()},
       first_read_(graph_.tensors.size(), never),
       last_read_(graph_.tensors.size(), -1),
-      must_spill_(graph_.tensors.size()) {
+      forced_pools_(graph_.tensors.size()) {
   for (int position = 0; position < size_of(order); ++position) {
     for (const TensorId id : at(position).inputs) {
       first_read_[id] = std::min(first_read_[id], position);
       last_read_[id] = position;
-      must_spill_[id] = must_spill_[id] || is_direct(position);
+      if (is_direct(position)) {
+        forced_pools_[id] = costs.platform().spill_pool();
+      }
     }
   }
   for (const TensorId id : graph_.outputs) {
     last_read_[id] = never;
-    must_spill_[id] = true;
+    forced_pools_[id] = costs.io_pool();
   }
 }
 
@@ -49,9 +51,8 @@ std::vector<LiveTensors> Liveness::pool_choices(int begin, int end) const {
   for (const PoolKind others : {spill_pool, PoolKind::fast}) {
     for (const PoolKind last : {spill_pool, PoolKind::fast}) {
       for (LiveTensor& result : results) {
-        result.pool = must_spill_[result.tensor]   ? spill_pool
-                      : &result == &results.back() ? last
-                                                   : others;
+        result.pool =
+            forced_pools_[result.tensor].value_or(&result == &results.back() ? last : others);
       }
       if (!contains(mixes, results)) {
         mixes.push_back(results);

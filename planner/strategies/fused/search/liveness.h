@@ -48,7 +48,8 @@ class Liveness {
   const Graph& graph_;
   std::vector<int> first_read_;  // For each tensor, a position in the order.
   std::vector<int> last_read_;
-  std::vector<bool> must_spill_;  // Model outputs must, and so must the inputs of direct steps.
+  // The model's outputs have no choice of pool, nor have the inputs of direct steps.
+  std::vector<std::optional<PoolKind>> forced_pools_;
 };
 
 }  // namespace spillway::planner::fused

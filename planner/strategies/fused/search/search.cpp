@@ -56,7 +56,7 @@ class Search {
     LiveTensors inputs;
     for (const TensorId id : graph_.inputs) {
       inputs.push_back(
-          {id, id, costs_.is_streamed(id) ? std::nullopt : std::optional{platform_.spill_pool()}});
+          {id, id, costs_.is_streamed(id) ? std::nullopt : std::optional{costs_.io_pool()}});
     }
     if (!fits_slow_pool(inputs)) {
       return std::nullopt;
@@ -106,7 +106,7 @@ class Search {
       LiveTensors live = from.live;
       live.push_back(view);
       live = liveness_.still_live(std::move(live), position + 1);
-      if ((!liveness_.is_model_output(view.tensor) || view.pool == platform_.spill_pool()) &&
+      if ((!liveness_.is_model_output(view.tensor) || view.pool == costs_.io_pool()) &&
           from.score < next.score_to_beat(live, from.extra_macs)) {
         next.add({.live = std::move(live),
                   .score = from.score,
@@ -129,8 +129,9 @@ class Search {
         return graph_.tensors[id].role != TensorRole::activation ||
                pool_of(from.live, id) == PoolKind::slow;
       };
+      const auto is_fast = [](const LiveTensor& made) { return made.pool == PoolKind::fast; };
       if (!op.is_view && std::ranges::all_of(op.inputs, is_in_reach) &&
-          fits_slow_pool(extension.after)) {
+          std::ranges::none_of(extension.made, is_fast) && fits_slow_pool(extension.after)) {
         extension.after = liveness_.still_live(std::move(extension.after), position + 1);
         extension.start = {from.score, resident(from.live)};
         extend(extension,
@@ -264,6 +265,7 @@ class Search {
     Schedule& schedule = candidate.schedule;
     schedule.pools.resize(graph_.tensors.size());
     schedule.packs_weights = costs_.options().compress;
+    schedule.fast_io = costs_.options().fast_io;
     for (const PartialSchedule* partial = &last; partial != nullptr; partial = partial->before) {
       for (const LiveTensor& made : partial->made) {
         schedule.pools[made.tensor] = made.pool;

@@ -1,4 +1,4 @@
-#include "models/spec/loading/weights_copy.h"
+#include "models/spec/loading/weights/copy.h"
 
 namespace spillway::inline hw {
 namespace {
