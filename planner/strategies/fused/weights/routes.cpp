@@ -22,7 +22,7 @@ class Routes {
   // A few weights in a slow memory are best hidden in a schedule that was made for the fast one,
   // with room left to fetch them ahead. Many need a schedule that was made for the slow one.
   void hide_overflow(Bytes overflow, Bytes min_sram) {
-    relay_to_fast_pool(Schedule{shortlist_.best()});
+    relay_to_fast_pool(shortlist_.best());
     std::vector<ScheduleCandidate> seeds;
     const auto add_seed = [&seeds](std::optional<PackedCandidate> found) {
       if (found && std::ranges::none_of(seeds, [&](const ScheduleCandidate& seed) {
@@ -105,13 +105,17 @@ class Routes {
     return true;
   }
 
-  // The weights from the slower stores have the first claim on the spare room.
-  void relay_to_fast_pool(const Schedule& schedule) {
+  // The weights from the slower stores have the first claim on the spare room, so any other
+  // prefetching is undone, and arranged again afterwards.
+  void relay_to_fast_pool(Schedule schedule) {
     // The limit was chosen by hand, as in `relay_through`.
     constexpr int64_t max_tiles = 5'000;
     if (!may_copy() || stores_behind(platform_, PoolKind::fast).empty() ||
         list_slots(graph_, platform_, schedule).tiles > max_tiles) {
       return;
+    }
+    for (Stage& stage : schedule.stages) {
+      stage.weights_lead = 0;
     }
     const RelayPlanner planner{costs_, schedule, PoolKind::fast};
     for (const int spare : spare_64ths) {
