@@ -160,7 +160,7 @@ std::optional<int> transfer_engine(const Platform& platform, CommandKind kind, P
 std::vector<Command> share_out(const Platform& platform, const EngineSet& engine_set,
                                Command command) {
   std::vector<Command> shares;
-  if (engine_set.engines.size() == 1 || command.uses_sums()) {
+  if (engine_set.engines.size() == 1 || command.uses_sums() || command.uses_statistics()) {
     command.engine = engine_set.engines.front();
     shares.push_back(std::move(command));
     return shares;

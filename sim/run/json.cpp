@@ -187,6 +187,7 @@ Json verify_json(const study::Result& result) {
           {"real_weights", has_real_weights(result.graph)},
           {"compared_commands", verification.commands},
           {"compared_bytes", verification.compared.count},
+          {"online_error", verification.online_error ? Json(*verification.online_error) : Json{}},
           {"outputs", outputs}};
 }
 

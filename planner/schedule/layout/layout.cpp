@@ -127,8 +127,26 @@ class LayoutBuilder {
     }
     if (nest.accumulates()) {
       const TensorId output = nest.group().space().tensor;
-      placed.sums =
-          layout_.add_slot({PoolKind::fast, output, block_for(stage, output, nest.sums_size())});
+      placed.sums = layout_.add_slot(
+          {PoolKind::fast, output, block_for(stage, output, nest.sums_size()), {}, Content::sums});
+    }
+    if (nest.group().splits_softmax()) {
+      add_statistics(stage, nest);
+    }
+  }
+
+  void add_statistics(const Stage& stage, const LoopNest& nest) {
+    Layout::OfStage& placed = layout_.stages.back();
+    const FusionGroup& group = nest.group();
+    const TensorId output = group.operands()[group.members()[group.softmax()].result].tensor;
+    const bool is_online = group.softmax_form() == SoftmaxForm::online;
+    placed.statistics = layout_.add_slot({PoolKind::fast,
+                                          output,
+                                          block_for(stage, output, nest.statistics_size()),
+                                          {},
+                                          is_online ? Content::statistics : Content::sums});
+    if (is_online) {
+      layout_.slots[placed.slots.at(output)].content = Content::unnormalised;
     }
   }
 

@@ -29,6 +29,7 @@ struct Layout {
     // The first slot of each tensor that passes through the fast pool. Any second one follows it.
     std::map<TensorId, int> slots;
     int sums = none;
+    int statistics = none;  // What a softmax that is split remembers of its rows.
     int first_moment = 0;
   };
 

@@ -6,7 +6,11 @@
 //     innermost loop's pieces. A piece of the iteration space runs the root.
 //  3. If the innermost loop cuts up a sum, the root accumulates each piece and then finishes. A
 //     normalisation finishes in a second pass over the strip.
+//  4. A softmax that is split follows that loop too. Online, it exponentiates each block, and the
+//     root rescales its sums. Otherwise it accumulates in a first pass over the strip, which the
+//     root sits out, and finishes each block in the second.
 #include "planner/schedule/lowering/plan_builder.h"
+#include "workloads/graph/analyses/online_softmax.h"
 
 namespace spillway::planner {
 namespace {
@@ -101,8 +105,19 @@ class DepthFirstLowering {
     }
     const Box tile = output_tile(true);
     sums_ = builder_.add_sums(placed_.sums, group_.space().tensor, tile);
+    if (group_.splits_softmax()) {
+      statistics_ =
+          builder_.add_sums(placed_.statistics, group_.operands()[softmax_].tensor, softmax_rows());
+    }
     root_kind_ = CommandKind::accumulate;
-    run_innermost_loop();
+    if (nest_.has_two_passes()) {
+      is_first_pass_ = true;
+      run_innermost_loop();
+      is_first_pass_ = false;
+    }
+    if (!group_.normalises()) {
+      run_innermost_loop();
+    }
     root_kind_ = CommandKind::finish;
     group_.normalises() ? run_innermost_loop() : run_root();
   }
@@ -110,8 +125,8 @@ class DepthFirstLowering {
   void run_innermost_loop() {
     const AxisTiling& tiling = *nest_.tilings().back();
     const auto takes_part = [this](int operand) {
-      const bool is_first_pass = root_kind_ == CommandKind::accumulate && group_.normalises();
-      return level_of(operand) == innermost_ && (!is_first_pass || nest_.feeds_sums(operand));
+      return level_of(operand) == innermost_ &&
+             (!is_first_pass_ || operand == softmax_ || nest_.feeds_sums(operand));
     };
     for (int operand = 0; operand < size_of(states_); ++operand) {
       State& state = states_[operand];
@@ -137,6 +152,10 @@ class DepthFirstLowering {
       run_root();
       return;
     }
+    if (index == softmax_ && is_first_pass_) {
+      gather_statistics();
+      return;
+    }
     const bool has_window = state.slot != Layout::none;
     if (has_window && state.window.ring == 0) {
       const int slot = state.slot + static_cast<int>(state.uses++ % state.window.slots);
@@ -145,16 +164,41 @@ class DepthFirstLowering {
     if (operand.role == Role::input && has_window) {
       builder_.load(state.buffer, state.region);
     } else if (operand.role == Role::intermediate && volume(state.region) > 0) {
-      add_step(operand.producer,
-               {.kind = CommandKind::compute, .region = state.region, .writes = {state.buffer}});
+      Command command{
+          .kind = CommandKind::compute, .region = state.region, .writes = {state.buffer}};
+      if (index == softmax_) {
+        command.kind = is_online() ? CommandKind::exponentiate : CommandKind::finish;
+        (is_online() ? command.statistics : command.sums) = statistics_;
+      }
+      add_step(operand.producer, std::move(command));
       export_piece(index);
+    }
+  }
+
+  [[nodiscard]] bool is_online() const { return group_.softmax_form() == SoftmaxForm::online; }
+  [[nodiscard]] int row_axis() const { return nest_.tilings().back()->usage[softmax_].axis; }
+
+  // The region of the softmax's output that the present strip's statistics are for.
+  [[nodiscard]] Box softmax_rows() const {
+    Box rows = states_[softmax_].region;
+    rows[row_axis()] = group_.operands()[softmax_].needed[row_axis()];
+    return is_online() ? statistics_region(rows, row_axis()) : rows;
+  }
+
+  void gather_statistics() {
+    if (const Box& block = states_[softmax_].region; volume(block) > 0) {
+      add_step(group_.softmax(), {.kind = CommandKind::accumulate,
+                                  .region = softmax_rows(),
+                                  .writes = {no_buffer},
+                                  .part = block[row_axis()],
+                                  .sums = statistics_});
     }
   }
 
   void export_piece(int index) {
     const State& state = states_[index];
     if (group_.operands()[index].is_exported && state.slot != Layout::none &&
-        state.repeating_loops == 0) {
+        state.repeating_loops == 0 && !is_first_pass_) {
       builder_.store(state.buffer, state.fresh);
     }
   }
@@ -175,6 +219,10 @@ class DepthFirstLowering {
         std::span{group_.members().back().edges}.subspan(group_.root().inputs.size());
     Command command{.kind = root_kind_, .region = output_tile(accumulates), .sums = sums_};
     command.part = accumulates ? states_.back().region[group_.summed_axis()] : Range{};
+    if (is_online()) {
+      command.online_input = group_.root_input_of(softmax_);
+      command.statistics = statistics_;
+    }
     for (const FusionGroup::Edge& output : outputs) {
       command.writes.push_back(accumulates ? no_buffer : states_[output.operand].buffer);
     }
@@ -202,7 +250,12 @@ class DepthFirstLowering {
   int innermost_;
   std::vector<State> states_;  // By operand.
   CommandKind root_kind_ = CommandKind::compute;
+  bool is_first_pass_ = false;  // The innermost loop is in the first of two passes.
   BufferId sums_ = no_buffer;
+  // The result of the softmax, if that is split, and what it remembers of the strip's rows.
+  int softmax_ =
+      group_.splits_softmax() ? group_.members()[group_.softmax()].result : FusionGroup::none;
+  BufferId statistics_ = no_buffer;
 };
 
 }  // namespace

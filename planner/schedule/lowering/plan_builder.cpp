@@ -82,7 +82,6 @@ BufferId PlanBuilder::add_buffer(int slot, TensorId tensor, Box region, Ring rin
 
 BufferId PlanBuilder::add_sums(int slot, TensorId tensor, Box region) {
   const BufferId id = add_buffer(slot, tensor, std::move(region));
-  plan_.buffers[id].content = Content::sums;
   plan_.buffers[id].size = layout_.slots[slot].block.size;
   return id;
 }

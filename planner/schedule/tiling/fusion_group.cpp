@@ -61,6 +61,22 @@ FusionGroup::FusionGroup(const Graph& graph, std::span<const OperatorId> operato
     operand.is_exported = operand.is_made_here() && is_exported(operand.tensor);
   }
   trace_back();
+  mark_feeders();
+}
+
+void FusionGroup::set_softmax_form(SoftmaxForm form) {
+  if (form != softmax_form_) {
+    ensure(softmax_ != none, "the group has no softmax to split");
+    softmax_form_ = form;
+    trace_back();
+  }
+}
+
+std::optional<int> FusionGroup::root_input_of(int operand) const {
+  const auto inputs = std::span{members_.back().edges}.first(root().inputs.size());
+  const auto found = std::ranges::find(inputs, operand, &Edge::operand);
+  return found == inputs.end() ? std::nullopt
+                               : std::optional{static_cast<int>(found - inputs.begin())};
 }
 
 bool FusionGroup::normalises() const {
@@ -116,7 +132,12 @@ void FusionGroup::trace_back() {
     if (result.role == Operand::Role::intermediate) {
       ensure(is_read[member->result], "an operator of a group does not lead to its last one");
       result.needed = whole(result.shape);
-      for (int axis = 0; axis < size_of(result.shape); ++axis) {
+      if (softmax_ == none && is_summed_softmax(result.producer)) {
+        softmax_ = result.producer;
+      }
+      // A softmax that is split can be cut along its rows, which are its only other axis.
+      const bool is_split = splits_softmax() && result.producer == softmax_;
+      for (int axis = 0; axis < size_of(result.shape) && !is_split; ++axis) {
         if (!contains(graph_.operators[member->op].rules.splittable_axes, axis)) {
           result.drivers[axis] = no_axis;
         }
@@ -130,6 +151,44 @@ void FusionGroup::trace_back() {
   }
   for (Operand& operand : operands_) {
     drop_repeated_drivers(operand);
+  }
+}
+
+// Each part of the root's sum must need just the same block of the softmax's rows, through whatever
+// lies between the two. The later members have been traced by now.
+bool FusionGroup::is_summed_softmax(int member) const {
+  const std::optional<Accumulation>& rows =
+      graph_.operators[members_[member].op].rules.accumulation;
+  if (!rows || !rows->defers_division || summed_axis_ == no_axis || normalises() ||
+      operands_[members_[member].result].axis_along(summed_axis_) != rows->cut_axis(0)) {
+    return false;
+  }
+  std::vector<bool> comes_after(operands_.size());
+  comes_after[members_[member].result] = true;
+  for (const Member& later : std::span{members_}.subspan(member + 1)) {
+    for (const Edge& edge : later.edges) {
+      if (!comes_after[edge.operand]) {
+        continue;
+      }
+      const Operand& operand = operands_[edge.operand];
+      const int axis = operand.axis_along(summed_axis_);
+      if (axis == no_axis || operand.shape[axis] != space().shape[summed_axis_] ||
+          edge.footprint[axis] != same_as(edge.footprint[axis].output_axis)) {
+        return false;
+      }
+      comes_after[later.result] = true;
+    }
+  }
+  return true;
+}
+
+void FusionGroup::mark_feeders() {
+  for (int member = softmax_; member >= 0; --member) {
+    if (member == softmax_ || operands_[members_[member].result].feeds_softmax) {
+      for (const Edge& edge : members_[member].edges) {
+        operands_[edge.operand].feeds_softmax = true;
+      }
+    }
   }
 }
 

@@ -7,8 +7,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 
+#include "planner/schedule/schedule.h"
 #include "workloads/graph/graph.h"
 
 namespace spillway::planner {
@@ -36,8 +38,9 @@ class FusionGroup {
 
     Role role = Role::input;
     TensorId tensor = 0;
-    int producer = none;       // The member that makes it.
-    bool is_exported = false;  // It is made here, and needed after the group.
+    int producer = none;         // The member that makes it.
+    bool is_exported = false;    // It is made here, and needed after the group.
+    bool feeds_softmax = false;  // The group's `softmax` is made from it, directly or not.
 
     int element_bits = 8;
     Shape shape;
@@ -76,16 +79,31 @@ class FusionGroup {
   // first to gather statistics, and then to apply them.
   [[nodiscard]] bool normalises() const;
 
+  // The member that is a softmax whose rows the root sums over, as in attention, or `none`.
+  [[nodiscard]] int softmax() const { return softmax_; }
+  [[nodiscard]] SoftmaxForm softmax_form() const { return softmax_form_; }
+  [[nodiscard]] bool splits_softmax() const { return softmax_form_ != SoftmaxForm::whole_rows; }
+  // A group starts with whole rows. In any other form, the softmax and what feeds it follow the
+  // summed axis too. `why_not_in_form` says whether the group can take a form.
+  void set_softmax_form(SoftmaxForm form);
+
+  // The position of an operand among the root's inputs, if it is one of them.
+  [[nodiscard]] std::optional<int> root_input_of(int operand) const;
+
  private:
   int add_operand(TensorId tensor, Operand::Role role, int producer);
   int add_input(TensorId tensor);
   void add_space(Member& root);
   void trace_back();
+  [[nodiscard]] bool is_summed_softmax(int member) const;
+  void mark_feeders();
 
   const Graph& graph_;
   std::vector<Operand> operands_;
   std::vector<Member> members_;
   int summed_axis_ = no_axis;
+  int softmax_ = none;
+  SoftmaxForm softmax_form_ = SoftmaxForm::whole_rows;
 };
 
 }  // namespace spillway::planner

@@ -1,5 +1,7 @@
 #include "planner/schedule/tiling/loop_nest.h"
 
+#include "workloads/graph/analyses/online_softmax.h"
+
 namespace spillway::planner {
 namespace {
 
@@ -37,7 +39,14 @@ bool LoopNest::accumulates() const {
   return !tilings_.empty() && tilings_.back()->loop.axis == group_.summed_axis();
 }
 
+bool LoopNest::has_two_passes() const {
+  return accumulates() && (group_.normalises() || group_.softmax_form() == SoftmaxForm::two_passes);
+}
+
 bool LoopNest::feeds_sums(int operand) const {
+  if (group_.splits_softmax()) {
+    return group_.operands()[operand].feeds_softmax;
+  }
   const FusionGroup::Member& root = group_.members().back();
   return operand == root.result || operand <= root.edges.front().operand;
 }
@@ -55,9 +64,22 @@ Bytes LoopNest::sums_size() const {
   return spillway::sums_size(group_.graph(), group_.root(), std::move(tile));
 }
 
+Bytes LoopNest::statistics_size() const {
+  if (!group_.splits_softmax()) {
+    return {};
+  }
+  const FusionGroup::Member& softmax = group_.members()[group_.softmax()];
+  const Operator& op = group_.graph().operators[softmax.op];
+  const Box block = whole(largest_piece(softmax.result));
+  return group_.softmax_form() == SoftmaxForm::online
+             ? spillway::statistics_size(
+                   statistics_region(block, op.rules.accumulation->cut_axis(0)))
+             : spillway::sums_size(group_.graph(), op, block);
+}
+
 int64_t LoopNest::repeats(int operand) const {
   const bool is_in_both_passes =
-      accumulates() && group_.normalises() && follows_innermost(operand) && feeds_sums(operand);
+      has_two_passes() && follows_innermost(operand) && feeds_sums(operand);
   int64_t repeats = is_in_both_passes ? 2 : 1;
   for (int outer = level(operand) - 1; outer >= 0; --outer) {
     if (tilings_[outer]->usage[operand].axis == no_axis) {
@@ -110,6 +132,7 @@ Window LoopNest::window(int operand, bool is_doubled) const {
 StageLoopNest::StageLoopNest(const Graph& graph, const Stage& stage,
                              const std::function<bool(TensorId)>& is_exported)
     : group_{graph, operators_of(stage), is_exported} {
+  group_.set_softmax_form(stage.depth_first->softmax);
   const std::vector<Loop>& loops = stage.depth_first->loops;
   tilings_.reserve(loops.size());  // The pointers must stay valid.
   for (const Loop& loop : loops) {

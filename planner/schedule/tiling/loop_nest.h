@@ -27,9 +27,14 @@ class LoopNest {
 
   // Whether the innermost loop cuts up what the root sums over.
   [[nodiscard]] bool accumulates() const;
-  // Whether the first of a normalisation's two passes reads this operand.
+  // Whether the innermost loop runs twice: first to gather the statistics of a normalisation, which
+  // is the root or the group's softmax, and then to apply them.
+  [[nodiscard]] bool has_two_passes() const;
+  // Whether the first of the two passes reads this operand.
   [[nodiscard]] bool feeds_sums(int operand) const;
   [[nodiscard]] Bytes sums_size() const;
+  // The room for what a softmax that is split remembers of its rows.
+  [[nodiscard]] Bytes statistics_size() const;
 
   // The innermost loop that the operand follows, or -1. The operand gets a new piece whenever that
   // loop, or one outside it, moves on.
@@ -44,7 +49,7 @@ class LoopNest {
     return !tilings_.empty() && tilings_.back()->usage[operand].axis != no_axis;
   }
   // How often all the operand's pieces are made again, for the outer loops that it does not follow
-  // and for a normalisation's second pass. The next two count these repeats in.
+  // and for a second pass. The next two count these repeats in.
   [[nodiscard]] int64_t repeats(int operand) const;
   [[nodiscard]] int64_t pieces(int operand) const;
   [[nodiscard]] Bytes bytes_in_pieces(int operand) const;

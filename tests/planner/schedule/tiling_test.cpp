@@ -3,6 +3,7 @@
 #include "planner/plan/file/file.h"
 #include "planner/plan/jobs.h"
 #include "planner/schedule/lowering/lowering.h"
+#include "sim/engine/verification.h"
 #include "tests/fixtures/catch.h"
 #include "tests/fixtures/fixtures.h"
 
@@ -52,6 +53,17 @@ struct OneStage {
     });
   }
 };
+
+// Four queries take 24 keys in three blocks.
+OneStage attention(const std::string& type, planner::SoftmaxForm form) {
+  return {"dtype: " + type + R"(
+inputs: {q: 4x8, k: 24x8, v: 24x8}
+layers:
+  - {op: matmul, from: [q, k], transpose: true}
+  - {op: softmax, name: weights}
+  - {op: matmul, from: [weights, v]})",
+          {.loops = {{2, 8}}, .softmax = form}};
+}
 
 // Rows are 64 bytes in, 128 between the two and 32 out. Each convolution has 256 pixels.
 const std::string convolution_pair =
@@ -187,6 +199,40 @@ TEST_CASE("The checker finds faults in sums", "[planner][checker]") {
     good.plan.commands.back().reads = {good.nth(CommandKind::finish, 0).sums};
     CHECK_HAS(good.fault(), "whose content is 'sums'");
   }
+}
+
+TEST_CASE("An online softmax pays for its factors and its rescaling", "[planner][tiling]") {
+  OneStage stage = attention("float32", planner::SoftmaxForm::online);
+  const auto work = [&stage](CommandKind kind, int position) {
+    return work_of(stage.graph, stage.nth(kind, position));
+  };
+  // Each of the 4 rows has 8 exponentials, and one more for its factor.
+  CHECK(work(CommandKind::exponentiate, 1).special_ops == 36);
+  // Each of the 32 sums is loaded and stored, and after the first block also multiplied.
+  CHECK(work(CommandKind::accumulate, 0).simple_ops == 64);
+  CHECK(work(CommandKind::accumulate, 1).simple_ops == 96);
+  CHECK(work(CommandKind::finish, 0).simple_ops == 32);
+  CHECK(work(CommandKind::finish, 0).special_ops == 4);
+}
+
+TEST_CASE("A first pass in 8 bits pays for its counts", "[planner][tiling]") {
+  OneStage stage = attention("int8", planner::SoftmaxForm::two_passes);
+  // Each of 32 scores takes three operations, and each of 4 rows a third of three for 256 counts.
+  CHECK(work_of(stage.graph, stage.nth(CommandKind::accumulate, 0)).simple_ops == 96 + 1024);
+}
+
+TEST_CASE("Verifying finds a block that does not rescale the sums", "[planner][tiling]") {
+  OneStage stage = attention("float32", planner::SoftmaxForm::online);
+  const auto verify = [&stage] {
+    return sim::simulate_and_verify(reference::evaluate(stage.graph, {}, 0), stage.platform,
+                                    stage.plan)
+        .second;
+  };
+  CHECK(verify().mismatch.empty());
+  stage.nth(CommandKind::accumulate, 1).online_input.reset();
+  const sim::Verification broken = verify();
+  CHECK_HAS(broken.mismatch, "finish of");
+  CHECK(broken.online_error.value_or(0) > 1e-4);
 }
 
 TEST_CASE("Rings and sums come back from a plan file", "[planner][tiling]") {

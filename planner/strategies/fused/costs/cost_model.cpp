@@ -7,6 +7,7 @@
 #include "planner/cost/command_cost.h"
 #include "planner/cost/lower_bound.h"
 #include "planner/schedule/engine_choice.h"
+#include "planner/schedule/tiling/softmax_forms.h"
 #include "planner/strategies/baseline.h"
 #include "planner/strategies/fused/costs/likeness.h"
 #include "support/formats/lz4.h"
@@ -95,8 +96,11 @@ OperatorProfile operator_profile(const CostModel& costs, OperatorId id) {
       profile.min_seconds = std::min(profile.min_seconds, seconds);
     }
     for (const auto& [seconds, engine_set] : ranked) {
+      // However slow a core is, only it can take a softmax a block at a time.
+      const bool is_needed = needs_core(op, false, SoftmaxForm::two_passes) &&
+                             platform.engines[engine_set.engines.front()].mcu() != nullptr;
       if ((weights == WeightUse::tiled ? may_copy : may_stay) &&
-          seconds <= max_slowdown * ranked.begin()->first) {
+          (is_needed || seconds <= max_slowdown * ranked.begin()->first)) {
         profile.assignments.push_back({engine_set, weights == WeightUse::in_place});
       }
     }
@@ -202,11 +206,14 @@ std::optional<double> CostModel::max_extra_macs() const {
              : std::nullopt;
 }
 
-std::span<const Cost> CostModel::of_tile(OperatorId id, CommandKind kind, const Shape& extents) {
-  const int table = static_cast<int>(kind) - static_cast<int>(CommandKind::compute);
+std::span<const Cost> CostModel::of_tile(OperatorId id, CommandKind kind, const Shape& extents,
+                                         std::optional<int> online_input) {
+  const int table = static_cast<int>(kind) - static_cast<int>(CommandKind::compute) +
+                    (online_input ? 3 + 2 * *online_input : 0);
   const auto [entry, is_new] = tiles_[alike_operators_[id]][table].try_emplace(extents);
   if (is_new) {
-    const Command tile = typical_tile(graph_, id, kind, extents);
+    Command tile = typical_tile(graph_, id, kind, extents);
+    tile.online_input = online_input;
     for (const Assignment& assignment : profiles_[id].assignments) {
       entry->second.push_back(command_cost(graph_, platform_, tile, assignment));
     }

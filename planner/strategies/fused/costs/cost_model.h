@@ -63,7 +63,9 @@ class CostModel {
   }
 
   // The cost of a `typical_tile` under each assignment. The span lasts until the next call.
-  std::span<const Cost> of_tile(OperatorId id, CommandKind kind, const Shape& extents);
+  // `online_input` is as in a `Command`.
+  std::span<const Cost> of_tile(OperatorId id, CommandKind kind, const Shape& extents,
+                                std::optional<int> online_input = {});
   // The cost of loading or storing a piece of a tensor.
   Cost of_transfer(TensorId tensor, Direction direction, const Shape& extents);
 
@@ -91,8 +93,10 @@ class CostModel {
   // Operators or tensors that are alike share the tables of the first of them.
   std::vector<OperatorId> alike_operators_;
   std::vector<TensorId> alike_tensors_;
-  std::vector<ByExtents<AssignmentCosts, 3>> tiles_;  // For compute, accumulate and finish.
-  std::vector<ByExtents<Cost, 2>> transfers_;         // For loads and stores.
+  // For compute, accumulate, finish and exponentiate, and then accumulate and finish with each of
+  // a product's two operands online.
+  std::vector<ByExtents<AssignmentCosts, 8>> tiles_;
+  std::vector<ByExtents<Cost, 2>> transfers_;  // For loads and stores.
   absl::flat_hash_map<TensorId, Buffer> packed_whole_;
 };
 

@@ -73,10 +73,14 @@ Cost command_cost(const Graph& graph, const Platform& platform, Command command,
       outer = buffer.pool = PoolKind::weights;
       buffer.region = whole(graph.tensors[access.tensor].shape);
     }
-    const bool is_sums = access.position == Access::of_sums;
-    buffer.content = is_sums ? Content::sums : Content::values;
-    auto& operands = access.direction == Direction::read ? command.reads : command.writes;
-    (is_sums ? command.sums : operands[access.position]) = size_of(plan.buffers);
+    if (access.is_operand()) {
+      auto& operands = access.direction == Direction::read ? command.reads : command.writes;
+      operands[access.position] = size_of(plan.buffers);
+    } else {
+      const bool is_sums = access.position == Access::of_sums;
+      buffer.content = is_sums ? Content::sums : Content::statistics;
+      (is_sums ? command.sums : command.statistics) = size_of(plan.buffers);
+    }
     plan.buffers.push_back(std::move(buffer));
   }
   plan.commands = share_out(platform, assignment.engine_set, std::move(command));

@@ -40,6 +40,12 @@ struct Transfers {
   }
 };
 
+// A softmax that is split needs kernels that few runtimes have, so it should not win by less than
+// the estimates' error. Its handicap of 1% was chosen by hand.
+double handicap_of(const FusionGroup& group) {
+  return group.splits_softmax() ? 1.01 : 1;
+}
+
 // Calls `action` with each combination of the typical sizes along the outermost `levels` loops.
 template <class Action>
 void combine_sizes(const LoopNest& nest, int operand, int levels, double count, Shape& piece,
@@ -94,29 +100,44 @@ void NestCost::for_each_piece_size(int operand, int levels, int64_t repeats, con
 void NestCost::add_member(int index) {
   const FusionGroup& group = profile_.group;
   const FusionGroup::Member& member = group.members()[index];
-  const std::vector<Assignment>& assignments = profile_.assignments(index);
-  AssignmentCosts all(assignments.size());
+  AssignmentCosts all(profile_.assignments(index).size());
+  const bool is_root = &member == &group.members().back();
+  const bool is_online = group.softmax_form() == SoftmaxForm::online;
+  const std::optional<int> online_input =
+      is_root && is_online ? group.root_input_of(group.members()[group.softmax()].result)
+                           : std::nullopt;
   const auto add = [&](CommandKind kind, int levels, int64_t repeats) {
     for_each_piece_size(member.result, levels, repeats, [&](const Shape& piece, double count) {
-      const std::span<const Cost> each = costs_.of_tile(member.op, kind, piece);
+      const std::span<const Cost> each = costs_.of_tile(member.op, kind, piece, online_input);
       for (std::size_t i = 0; i < all.size(); ++i) {
         all[i].add(each[i], count);
       }
     });
   };
   const int levels = size_of(nest_.tilings());
-  const bool accumulates = &member == &group.members().back() && nest_.accumulates();
+  const bool accumulates = is_root && nest_.accumulates();
   if (accumulates) {
     add(CommandKind::finish, group.normalises() ? levels : levels - 1, 1);
-  } else {
+  } else if (!group.splits_softmax() || index != group.softmax()) {
     add(CommandKind::compute, levels, nest_.repeats(member.result));
+  } else if (is_online) {
+    add(CommandKind::exponentiate, levels, nest_.repeats(member.result));
+  } else {
+    add(CommandKind::accumulate, levels, nest_.repeats(member.result));
+    add(CommandKind::finish, levels, nest_.repeats(member.result));
   }
   const bool is_inside = accumulates ? group.normalises() : nest_.follows_innermost(member.result);
   const AssignmentCosts outside = is_inside ? AssignmentCosts{} : all;
   if (accumulates) {
     add(CommandKind::accumulate, levels, 1);
   }
+  pick_assignments(index, all, outside);
+}
 
+// `outside` is the part of `all` that lies outside the innermost loop, and is empty if none does.
+void NestCost::pick_assignments(int index, const AssignmentCosts& all,
+                                const AssignmentCosts& outside) {
+  const std::vector<Assignment>& assignments = profile_.assignments(index);
   for (const bool copies_weights : {false, true}) {
     int best = profile_.first_assignments[copies_weights][index];
     if (best < 0) {
@@ -124,9 +145,12 @@ void NestCost::add_member(int index) {
     }
     for (int i = best + 1;
          i < size_of(assignments) && assignments[i].reads_in_place != copies_weights; ++i) {
-      best = costs_.objective_value(all[i]) < costs_.objective_value(all[best]) ? i : best;
+      if (costs_.objective_value(all[i]) < costs_.objective_value(all[best]) &&
+          profile_.allows(index, assignments[i])) {
+        best = i;
+      }
     }
-    const double seconds_outside = is_inside ? 0 : outside[best].seconds;
+    const double seconds_outside = outside.empty() ? 0 : outside[best].seconds;
     Computing& computing = computing_[copies_weights];
     computing.cost.add(all[best]);
     computing.outside += seconds_outside;
@@ -270,6 +294,7 @@ Cost NestCost::cost(Buffering buffering, const SpilledOperands& spilled) const {
                 buffering.is_double_buffered ? 0 : longest_turn(copies_weights, spilled)});
   total.seconds = waited.loads_then_stores(engines) + outside + steady * (1 - one_tile) +
                   unoverlapped * one_tile;
+  total.seconds *= handicap_of(profile_.group);
   return total;
 }
 
@@ -283,6 +308,7 @@ Cost NestCost::min_cost(const SpilledOperands& spilled) const {
   }
   Cost min = computing_[profile_.can_run[1]].cost;
   min.seconds = std::max(min.seconds - min.on_bus, all.overlapped(costs_.copy_engines()));
+  min.seconds *= handicap_of(profile_.group);
   min.bytes = all.weights.bytes + all.loads.bytes;
   min.joules = std::min(min.joules, computing_[!profile_.can_run[0]].cost.joules);
   return min;

@@ -38,6 +38,7 @@ class NestCost {
   template <class Action>
   void for_each_piece_size(int operand, int levels, int64_t repeats, const Action& action);
   void add_member(int index);
+  void pick_assignments(int index, const AssignmentCosts& all, const AssignmentCosts& outside);
   Cost copy_cost(BoundaryOperand& operand);
   void discount_cached_weights();
   [[nodiscard]] std::array<bool, 2> is_free_to_copy(std::optional<int> engine) const;

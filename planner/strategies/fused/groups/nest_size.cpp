@@ -1,5 +1,7 @@
 #include "planner/strategies/fused/groups/nest_size.h"
 
+#include "planner/schedule/tiling/softmax_forms.h"
+
 namespace spillway::planner::fused {
 namespace {
 
@@ -25,6 +27,13 @@ BoundaryOperand boundary_operand(const FusionGroup& group, int index, Bytes alig
 
 }  // namespace
 
+bool GroupProfile::allows(int member, const Assignment& assignment) const {
+  return !group.splits_softmax() ||
+         !needs_core(group.graph().operators[group.members()[member].op],
+                     member == size_of(group.members()) - 1, group.softmax_form()) ||
+         costs.platform().engines[assignment.engine_set.engines.front()].mcu() != nullptr;
+}
+
 GroupProfile group_profile(const FusionGroup& group, CostModel& costs) {
   GroupProfile profile{group, costs, costs.platform().pool(PoolKind::fast).alignment};
   profile.last_used_by.resize(group.members().size());
@@ -43,7 +52,9 @@ GroupProfile group_profile(const FusionGroup& group, CostModel& costs) {
   for (int member = 0; member < size_of(group.members()); ++member) {
     const std::vector<Assignment>& all = profile.assignments(member);
     for (const bool copies_weights : {false, true}) {
-      const auto first = std::ranges::find(all, !copies_weights, &Assignment::reads_in_place);
+      const auto first = std::ranges::find_if(all, [&](const Assignment& one) {
+        return one.reads_in_place != copies_weights && profile.allows(member, one);
+      });
       profile.first_assignments[copies_weights].push_back(
           first == all.end() ? -1 : static_cast<int>(first - all.begin()));
       profile.can_run[copies_weights] &= first != all.end();
@@ -55,13 +66,17 @@ GroupProfile group_profile(const FusionGroup& group, CostModel& costs) {
 NestSize::NestSize(const GroupProfile& profile, const LoopNest& nest)
     : profile_{profile},
       nest_{nest},
-      internal_size_{round_up(nest.sums_size(), profile.alignment)} {
+      internal_size_{round_up(nest.sums_size(), profile.alignment) +
+                     round_up(nest.statistics_size(), profile.alignment)} {
   const std::vector<FusionGroup::Operand>& operands = profile.group.operands();
   for (int index = 0; index < size_of(operands); ++index) {
     const bool is_also_stored =
         operands[index].role == Role::intermediate && operands[index].is_exported;
     const int64_t pieces = nest.leaves_whole(index) ? 1 : nest.pieces(index);
     commands_ = checked_add(commands_, checked_mul(pieces, is_also_stored ? 2 : 1));
+  }
+  if (const FusionGroup& group = profile.group; group.softmax_form() == SoftmaxForm::two_passes) {
+    commands_ = checked_add(commands_, nest.pieces(group.members()[group.softmax()].result));
   }
   for (const int operand : profile.internal) {
     internal_size_ += nest.window(operand, false).total(profile.alignment);
@@ -82,8 +97,10 @@ Bytes NestSize::single_buffered(bool copies_weights, const SpilledOperands& spil
 }
 
 Stage NestSize::stage(Buffering buffering, std::span<const int> assignments) const {
-  Stage stage{.depth_first = DepthFirst{{}, Halos::kept, buffering.is_double_buffered},
-              .weights = buffering.copies_weights ? WeightUse::tiled : WeightUse::in_place};
+  Stage stage{
+      .depth_first =
+          DepthFirst{{}, Halos::kept, buffering.is_double_buffered, profile_.group.softmax_form()},
+      .weights = buffering.copies_weights ? WeightUse::tiled : WeightUse::in_place};
   stage.steps.reserve(assignments.size());
   for (int member = 0; member < size_of(assignments); ++member) {
     stage.steps.push_back({profile_.group.members()[member].op,

@@ -53,6 +53,8 @@ struct GroupProfile {
   [[nodiscard]] const std::vector<Assignment>& assignments(int member) const {
     return costs.profile(group.members()[member].op).assignments;
   }
+  // Whether the form of the group's softmax lets the member run in this way.
+  [[nodiscard]] bool allows(int member, const Assignment& assignment) const;
 };
 
 GroupProfile group_profile(const FusionGroup& group, CostModel& costs);
@@ -64,7 +66,8 @@ class NestSize {
   [[nodiscard]] const LoopNest& nest() const { return nest_; }
   // The stage would have at most this many commands.
   [[nodiscard]] int64_t commands() const { return commands_; }
-  // The windows of the internal operands and the partial sums, which any placement needs.
+  // The windows of the internal operands and the partial sums and statistics, which any placement
+  // needs.
   [[nodiscard]] Bytes internal_size() const { return internal_size_; }
   // That, and one window for each operand that is copied.
   [[nodiscard]] Bytes single_buffered(bool copies_weights, const SpilledOperands& spilled) const;

@@ -45,7 +45,10 @@ class TilingSearch {
   }
 
   void visit_all() {
-    visit_(LoopNest{group_, {}}, false);
+    // A softmax that is split needs the loop over the root's sum, so it has no other nests.
+    if (!group_.splits_softmax()) {
+      visit_(LoopNest{group_, {}}, false);
+    }
     const Tensor& output = group_.graph().tensors[group_.space().tensor];
     if (volume(group_.space().shape) == 0 || output.role != TensorRole::activation) {
       return;
@@ -54,7 +57,7 @@ class TilingSearch {
     std::erase_if(splittable, [this](int axis) {
       return !contains(group_.root().rules.splittable_axes, axis);
     });
-    std::vector<int> innermost = splittable;
+    std::vector<int> innermost = group_.splits_softmax() ? std::vector<int>{} : splittable;
     // A fused normalisation is not cut along its sum, since its second pass would have to compute
     // all of its input again.
     if (group_.summed_axis() != no_axis && group_.space().shape[group_.summed_axis()] > 1 &&
@@ -127,9 +130,10 @@ class TilingSearch {
   }
 
   // Tries the innermost loop's tile sizes, and returns whether the outer loops are enough. A single
-  // operator that fits only in many narrow tiles may do better with another outer loop.
+  // operator that fits only in many narrow tiles may do better with another outer loop. So may a
+  // softmax in narrow blocks, since each block loads and stores all the root's sums.
   bool cut_inner_axis() {
-    constexpr int64_t efficient_step = 16;
+    const int64_t efficient_step = group_.splits_softmax() ? 64 : is_single() ? 16 : 1;
     constexpr int64_t few_tiles = 8;
     constexpr int patience = 3;
     const std::vector<int64_t>& steps = axes_[inner_axis_].steps;
@@ -145,7 +149,7 @@ class TilingSearch {
         return is_done || step == steps.front();
       }
       if (decision.is_small_enough) {
-        is_done = is_done || !is_single() || step >= efficient_step || inner->tiles <= few_tiles;
+        is_done = is_done || step >= efficient_step || inner->tiles <= few_tiles;
         no_better = decision.score < best ? 0 : no_better + 1;
         best = std::min(best, decision.score);
       }

@@ -17,7 +17,7 @@ struct PruneDecision {
 // `is_largest` marks the first nest that is tried inside the same outer loops.
 using TilingVisitor = std::function<PruneDecision(const LoopNest& nest, bool is_largest)>;
 
-// Visits the group with no loops, and then with tiles from large to small.
+// Visits the group with no loops, if its form allows that, and then with tiles from large to small.
 void for_each_tiling(const FusionGroup& group, const TilingVisitor& visit);
 
 }  // namespace spillway::planner::fused

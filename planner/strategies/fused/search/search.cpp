@@ -39,6 +39,16 @@ struct Extension {
   int placement = 0;
 };
 
+// Whether the group has attention's softmax, but not yet the product that makes the scores. Only
+// with that product does it save the scores' traffic, however many masks and scales lie between.
+bool lacks_its_scores(const FusionGroup& group) {
+  return group.softmax() != FusionGroup::none &&
+         std::ranges::none_of(group.members(), [&group](const FusionGroup::Member& member) {
+           return group.operands()[member.result].feeds_softmax &&
+                  macs_of(group.graph(), group.graph().operators[member.op]) > 0;
+         });
+}
+
 // What came of trying one fusion group.
 enum class GroupOutcome { skipped, helped, in_vain, too_large };
 
@@ -187,7 +197,9 @@ class Search {
       extension.placement = merge_into(placements, placement_of(group, extension));
     }
     const std::optional<Bytes> min_size = choose_stages(group, costs_, goal_, placements);
-    GroupOutcome outcome = min_size > fast_ ? GroupOutcome::too_large : GroupOutcome::in_vain;
+    GroupOutcome outcome = min_size > fast_          ? GroupOutcome::too_large
+                           : lacks_its_scores(group) ? GroupOutcome::skipped
+                                                     : GroupOutcome::in_vain;
     for (const Extension& extension : extensions) {
       for (const StageChoice& choice : placements[extension.placement].choices) {
         outcome = extend(extension, choice, frontiers_[end]) ? GroupOutcome::helped : outcome;

@@ -2,6 +2,7 @@
 // and on recomputing apply here, and the goal judges the nests that keep to them.
 #include <limits>
 
+#include "planner/schedule/tiling/softmax_forms.h"
 #include "planner/strategies/fused/groups/recompute.h"
 #include "planner/strategies/fused/search/goal.h"
 
@@ -40,9 +41,31 @@ int merge_into(std::vector<Placement>& placements, Placement placement) {
   return size_of(placements) - 1;
 }
 
-std::optional<Bytes> choose_stages(const FusionGroup& group, CostModel& costs, Goal& goal,
-                                   std::span<Placement> placements) {
+namespace {
+
+// The forms other than whole rows that are worth a search. One pass does less work than two, but
+// it takes the product away from an NPU.
+std::vector<SoftmaxForm> split_forms(const FusionGroup& group, const CostModel& costs) {
+  if (group.softmax() == FusionGroup::none) {
+    return {};
+  }
+  if (why_not_in_form(group, SoftmaxForm::online)) {
+    return {SoftmaxForm::two_passes};
+  }
+  const Assignment& fastest = costs.profile(group.members().back().op).assignments.front();
+  return costs.platform().engines[fastest.engine_set.engines.front()].mcu() != nullptr
+             ? std::vector{SoftmaxForm::online}
+             : std::vector{SoftmaxForm::online, SoftmaxForm::two_passes};
+}
+
+// Does what `choose_stages` does, for the form that the group is in.
+std::optional<Bytes> choose_in_form(const FusionGroup& group, CostModel& costs, Goal& goal,
+                                    std::span<Placement> placements) {
   GroupProfile profile = group_profile(group, costs);
+  Bytes min_size{std::numeric_limits<int64_t>::max()};
+  if (group.splits_softmax() && !profile.can_run[0] && !profile.can_run[1]) {
+    return min_size;
+  }
   int64_t allowed_commands = 0;
   for (const FusionGroup::Member& member : group.members()) {
     allowed_commands += costs.profile(member.op).max_commands;
@@ -52,7 +75,6 @@ std::optional<Bytes> choose_stages(const FusionGroup& group, CostModel& costs, G
   if (max_extra_macs) {
     recompute.emplace(group);
   }
-  Bytes min_size{std::numeric_limits<int64_t>::max()};
   bool has_skipped = false;
   for_each_tiling(group, [&](const LoopNest& nest, bool is_largest) {
     costs.count_steps(size_of(group.operands()));
@@ -68,6 +90,21 @@ std::optional<Bytes> choose_stages(const FusionGroup& group, CostModel& costs, G
     return decision;
   });
   return has_skipped ? std::nullopt : std::optional{min_size};
+}
+
+}  // namespace
+
+std::optional<Bytes> choose_stages(const FusionGroup& group, CostModel& costs, Goal& goal,
+                                   std::span<Placement> placements) {
+  // Whole rows come first, so that they win a tie, and their scores prune the other forms.
+  std::optional<Bytes> min_size = choose_in_form(group, costs, goal, placements);
+  for (const SoftmaxForm form : split_forms(group, costs)) {
+    FusionGroup split = group;
+    split.set_softmax_form(form);
+    // A size that is not known counts as the smallest.
+    min_size = std::min(min_size, choose_in_form(split, costs, goal, placements));
+  }
+  return min_size;
 }
 
 }  // namespace spillway::planner::fused
