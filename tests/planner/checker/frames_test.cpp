@@ -6,6 +6,7 @@
 #include "planner/analysis/analysis.h"
 #include "planner/checker/checker.h"
 #include "planner/plan/access.h"
+#include "planner/schedule/layout/residency.h"
 #include "sim/engine/verification.h"
 #include "tests/fixtures/catch.h"
 #include "tests/fixtures/fixtures.h"
@@ -29,7 +30,9 @@ layers:
 
   Pipeline() {
     planner::Schedule schedule = planner::propose_staged(graph, platform, {}).schedule;
-    for (const planner::Step& step : std::exchange(schedule.stages, {}).at(0).steps) {
+    const std::vector<planner::Step> steps = planner::all_steps(schedule);
+    schedule.stages.clear();
+    for (const planner::Step& step : steps) {
       schedule.stages.push_back({.steps = {step}, .starts_section = step.op == 2});
     }
     schedule.frames_in_flight = 2;
