@@ -39,7 +39,7 @@ Schedule moved_to(const Graph& graph, const Platform& platform, Schedule schedul
     for (Step& step : stage.steps) {
       const Operator& op = graph.operators[step.op];
       const bool finds_weights = std::ranges::all_of(op.inputs, [&](TensorId id) {
-        const auto kept = schedule.kept_weights.find(id);
+        const auto kept = schedule.kept_weights.find(roots[id]);
         const auto is_in_reach = [&](const WeightPart& part) {
           return part.tensor != roots[id] || !part.via || spec.reaches(*part.via);
         };

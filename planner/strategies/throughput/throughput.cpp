@@ -29,7 +29,7 @@ Platform with_weights_in(Platform platform, PoolKind home, Bytes room) {
     platform.pools[pool].reset();
   }
   Pool& shared = platform.pools[home].value();
-  platform.pools[PoolKind::weights] = Pool{shared.memory, shared.base, room, shared.alignment};
+  platform.pools[PoolKind::weights] = Pool{shared.memory, shared.base, shared.size, shared.alignment};
   shared.base += room.count;
   shared.size -= room;
   for (EngineSpec& engine : platform.engines) {
@@ -125,14 +125,12 @@ class ThroughputSearch {
       return no_period;
     }
     const ReadCosts costs = keeper_.read_costs(lower(graph_, platform_, schedule, layout));
-    const Schedule alone = keeper_.keeping(schedule, costs);
-    const double period = add(alone);
+    const double period = add(keeper_.keeping(schedule, costs));
     if (period == no_period) {
       return period;
     }
     double best = add_pipelines(ways_to_cut(schedule), costs, period);
-    if (std::optional<Schedule> balanced = balanced_over_two_engines(graph_, platform_, alone)) {
-      balanced->kept_weights = schedule.kept_weights;
+    if (const std::optional<Schedule> balanced = balanced_over_two_engines(graph_, platform_, schedule)) {
       best = std::min(best, add_pipelines(ways_to_cut(*balanced), costs, period));
     }
     return best;
