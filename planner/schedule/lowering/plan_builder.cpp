@@ -125,10 +125,9 @@ void PlanBuilder::add_transfer(CommandKind kind, BufferId from, BufferId to, Ten
   const bool is_load = plan_.buffers[to].pool == PoolKind::fast && from != no_buffer;
   const PoolKind outer = plan_.buffers[is_load ? from : to].pool;
   std::optional<int> engine = transfer_engine(platform_, kind, outer);
-  // A DMA engine that reaches the pool in which weights are kept may not reach their store.
-  if (engine && from != no_buffer && platform_.engines[*engine].dma() != nullptr &&
-      !platform_.engines[*engine].reaches(plan_.buffers[from].pool)) {
-    engine = transfer_engine(platform_, CommandKind::unpack, outer);
+  // Weights that are kept outside the fast pool go straight there from their store.
+  if (kind == CommandKind::copy && !is_load && plan_.buffers[from].pool != PoolKind::fast) {
+    engine = copy_engine(platform_, plan_.buffers[from].pool, outer);
   }
   // A real runtime's core makes its own copies.
   if (plan_.is_runtime_layout) {

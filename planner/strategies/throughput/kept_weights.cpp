@@ -58,8 +58,8 @@ bool WeightKeeper::is_worth_it(PoolKind pool) const {
            read_rate(platform_, platform_.pool(pool).memory);
   };
   return may_move_weights_ && !constants_.empty() && platform_.has_pool(pool) &&
-         transfer_engine(platform_, CommandKind::copy, PoolKind::weights) &&
-         transfer_engine(platform_, CommandKind::copy, pool) &&
+         copy_engine(platform_, PoolKind::weights, pool) &&
+         copy_engine(platform_, pool, PoolKind::fast) &&
          (pool == PoolKind::fast ? platform_.pool(pool).memory !=
                                        platform_.pool(platform_.pools_for_weights().back()).memory
                                  : std::ranges::any_of(platform_.pools_for_weights(), is_slower));
