@@ -145,6 +145,13 @@ def test_fused_runs_an_npu_beside_a_core(run, convolutions, gelus, order, is_joi
     assert latency(run(network(layers, ["sum"] if is_joined else ends), memory)) <= 1.1 * max(alone)
 
 
+def test_the_shorter_branch_gives_up_room_to_the_longer(run):
+    # With less than two whole tensors of 16 KiB, the convolutions spill, and are slower.
+    npu, core = branch("a", "x", *[CONV] * 12), branch("b", "y", GELU)
+    alone = latency(run(network(npu, ["a11"]), "32K+8M"))
+    assert latency(run(network(npu + core, ["a11", "b0"]), "36K+8M")) <= 1.1 * alone
+
+
 def test_a_view_does_not_tie_the_npu_to_the_core(run):
     flat = {"op": "reshape", "shape": [1, -1]}
     npu = branch(
@@ -227,7 +234,10 @@ def test_any_branches_compute_the_model_and_fit_where_they_do_in_turn(run, tmp_p
     rng = random.Random(seed)
     model, path = random_branches(rng), tmp_path / "own.json"
     slow = rng.choice(["", "+1M"])
-    flags = [*SECOND_NPU, *rng.choice([[], ["--set", "engines.dma=null"], ["--set", "engines.dma.channels=1"]])]
+    flags = [
+        *SECOND_NPU,
+        *rng.choice([[], ["--set", "engines.dma=null"], ["--set", "engines.dma.channels=1"]]),
+    ]
     floor = run(model, f"64K{slow}", *flags, command="analyze")["plan"]["floor_bytes"]
     memory = f"{floor + rng.choice([0, 1, 4]) * KIB}{slow}"
     fused = run(model, memory, *flags, "--verify", "--emit-schedule", path)

@@ -1,6 +1,8 @@
 // Each branch gives up a share of the overflow. The steps are these:
 //  1. Try a few sets of shares, until one of them gives a schedule.
-//  2. Lower the share of the branch that takes longest, and raise the others. Halve the step each
+//  2. Let the branch that takes longest give up nothing. If it is still the longest, that is best.
+//  3. Otherwise lower the share of whichever takes longest, and raise the others. Halve the step
+//  each
 //     time, as in a bisection, until that branch is as quick as with the whole pool.
 // The limits on the attempts were chosen by hand, and trade planning time for latency.
 #include "planner/strategies/fused/branches/room_sharing.h"
@@ -67,19 +69,25 @@ std::optional<BranchNeeds> search_with(const Shares& shares, BranchNeeds needs,
   return needs;
 }
 
+int longest_of(const BranchNeeds& needs) {
+  return std::ranges::max_element(needs.scores, {}, &Shares::value_type::second)->first;
+}
+
 void favour_the_longest(Shares shares, BranchNeeds needs, const BranchNeeds& roomy,
                         const SearchUnder& search) {
-  constexpr int max_steps = 4;
   constexpr double as_quick = 1.01;
-  double step = 0.25;
-  for (int attempt = 0; attempt < max_steps && needs.scores.size() > 1; ++attempt, step /= 2) {
-    const auto [longest, score] =
-        *std::ranges::max_element(needs.scores, {}, &Shares::value_type::second);
-    if (!shares.contains(longest) || score <= as_quick * roomy.scores.at(longest)) {
+  for (const double step : {1.0, 0.25, 0.125, 0.0625, 0.03125}) {
+    if (needs.scores.size() < 2) {
+      return;
+    }
+    const int longest = longest_of(needs);
+    if (!shares.contains(longest) || shares.at(longest) == 0 ||
+        needs.scores.at(longest) <= as_quick * roomy.scores.at(longest)) {
       return;
     }
     Shares next = shifted(shares, longest, -step);
-    if (std::optional<BranchNeeds> found = search_with(next, roomy, search)) {
+    std::optional<BranchNeeds> found = search_with(next, roomy, search);
+    if (found && (step < 1 || (found->scores.size() > 1 && longest_of(*found) == longest))) {
       shares = std::move(next);
       needs = std::move(*found);
     }
