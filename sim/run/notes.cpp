@@ -145,10 +145,10 @@ Names omissions_of(const study::Result& result) {
           "pool");
     }
     if (result.simulation->steady) {
-      omissions.emplace_back(
-          "the time to supply each frame's inputs and take its outputs; an input is there as soon "
-          "as "
-          "there is room for it");
+      omissions.push_back(fmt::format(
+          "the time to supply each frame's inputs{} and take its outputs; an input is there as "
+          "soon as there is room for it",
+          result.platform.caches.empty() ? "" : ", drop the last ones from the caches,"));
     }
     if (result.plan().streams_input()) {
       omissions.emplace_back(
