@@ -42,9 +42,10 @@ spillway_component(imports NAMESPACE imports FOLDERS sim/imports USES analysis r
   LINKS ${FDT_LIBRARY} PkgConfig::Re2)
 spillway_component(study NAMESPACE study FOLDERS sim/study USES engine imports)
 spillway_component(options NAMESPACE options FOLDERS sim/options USES study LINKS CLI11::CLI11)
+spillway_component(scenario NAMESPACE scenario FOLDERS sim/scenario USES options)
 
 # The commands, each with its flags, its logic and its reports.
-spillway_component(run NAMESPACE run FOLDERS sim/run USES options)
+spillway_component(run NAMESPACE run FOLDERS sim/run sim/run/scenario USES scenario)
 spillway_component(advise NAMESPACE advise FOLDERS sim/advise USES run)
 spillway_component(diagnose NAMESPACE imports FOLDERS sim/imports/diagnose sim/imports/replay
   USES options)

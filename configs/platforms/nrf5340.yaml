@@ -21,6 +21,7 @@ memories:
     size: 1 MiB        # [zephyr]
     width: 16          # assumed
     wait_states: 4     # assumed
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 8 KiB        # [spec]

@@ -18,6 +18,7 @@ memories:
     size: 1 MiB        # [zephyr]
     width: 16          # assumed
     wait_states: 3     # [fsp]
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 2 KiB        # assumed: the code cache, which serves data from flash too

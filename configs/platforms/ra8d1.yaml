@@ -28,6 +28,7 @@ memories:
     width: 32          # assumed: two words, the second of them prefetched
     wait_states: 4     # [fsp]
     bus: axi
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
 buses:
   axi:
     width: 8           # assumed

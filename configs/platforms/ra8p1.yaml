@@ -20,6 +20,7 @@ memories:
     clock: 250 MHz     # [zephyr]
     width: 32          # assumed
     wait_states: 3.3   # [ruhmi]
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
   sdram:
     kind: dram
     base: 0x68000000   # [zephyr]

@@ -20,6 +20,7 @@ memories:
     size: 512 KiB      # [map]
     width: 16          # [manual]
     wait_states: 5     # [bench]
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 128          # [hal]: the data lines of the ART accelerator

@@ -31,6 +31,7 @@ memories:
     width: 32          # [cmsis]
     wait_states: 4     # [bench]
     bus: axi
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
 buses:
   axi:
     width: 8           # assumed

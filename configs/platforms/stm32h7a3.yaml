@@ -28,6 +28,7 @@ memories:
     width: 16          # [openocd]
     wait_states: 6     # [cube]
     bus: axi
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
 buses:
   axi:
     width: 8           # assumed

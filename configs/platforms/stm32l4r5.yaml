@@ -23,6 +23,7 @@ memories:
     size: 2 MiB        # [map]
     width: 8           # assumed: dual-bank mode
     wait_states: 5     # [hal]
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 256          # [hal]: the data lines of the ART accelerator

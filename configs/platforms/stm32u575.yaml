@@ -25,6 +25,7 @@ memories:
     size: 2 MiB        # [map]
     width: 16          # [training]: the cache is refilled 128 bits at a time
     wait_states: 4     # [hal]
+    energy: {idle: 0}  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 8 KiB        # [zephyr]: the instruction cache, which serves data from flash too

@@ -34,8 +34,6 @@ Duration time_of(const study::Result& result) {
 }
 
 Effect effect_of(const study::Result& before, const study::Result& after) {
-  // Chosen by hand. A smaller threshold would list changes that no board could measure.
-  constexpr double noticeable = 0.005;
   if (before.passes() != after.passes()) {
     return after.passes() ? Effect::fits : Effect::fails;
   }
@@ -57,7 +55,7 @@ Effect effect_of(const study::Result& before, const study::Result& after) {
   }
   const double change = before.passes() ? ratio(time_of(after), time_of(before)) - 1
                                         : ratio(lacking(after), lacking(before)) - 1;
-  if (std::abs(change) < noticeable) {
+  if (std::abs(change) < noticeable_change) {
     return Effect::none;
   }
   if (before.passes()) {

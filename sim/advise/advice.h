@@ -5,6 +5,9 @@
 
 namespace spillway::advise {
 
+// It was chosen by hand. A smaller threshold would list changes that no board could measure.
+inline constexpr double noticeable_change = 0.005;
+
 // What a what-if does to the answer. The most useful effect comes first.
 enum class Effect {
   fits,  // The model fits, and did not before.

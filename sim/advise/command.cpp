@@ -1,13 +1,17 @@
 #include "sim/advise/command.h"
 
 #include "sim/advise/advice.h"
+#include "sim/advise/scenario/advice.h"
 #include "sim/options/table.h"
 
 namespace spillway::advise {
 namespace {
 
 options::Reply answer_advise(const options::FlagValues& given) {
-  options::Reply reply = options::reply_with(advise(options::request_of(given)), given);
+  const study::Request request = options::request_of(given);
+  options::Reply reply = scenario::is_scenario(request)
+                             ? options::reply_with(advise_on_scenario(request), given)
+                             : options::reply_with(advise(request), given);
   if (given.has("--verbose") && !given.has("--json")) {
     reply.notes.emplace_back("-v has no effect on advise");
   }

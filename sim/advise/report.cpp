@@ -2,6 +2,7 @@
 #include "sim/run/report.h"
 
 #include "sim/advise/advice.h"
+#include "sim/advise/levers.h"
 #include "sim/options/table.h"
 #include "sim/report/table.h"
 #include "sim/run/notes.h"
@@ -13,7 +14,7 @@
 namespace spillway::advise {
 namespace {
 
-// These lists are in the order of `Effect` and of `Change`.
+// These lists are in the order of `Effect`.
 const Names effect_names{"fits", "faster", "closer", "none", "slower", "fails"};
 const Names effect_titles{"These make it fit; first those that run on the board as it is",
                           "These make it faster; first those that run on the board as it is",
@@ -21,17 +22,6 @@ const Names effect_titles{"These make it fit; first those that run on the board 
                           "These do nothing",
                           "These make it slower",
                           "These make it worse"};
-const Names change_names{"software", "system", "hardware", "structure", "model"};
-
-Json what_if_json(const WhatIf& what_if) {
-  return {{"name", what_if.name},
-          {"flags", options::flags_of(what_if.request)},
-          {"change", change_names[static_cast<std::size_t>(what_if.change)]},
-          {"changes_model", what_if.change == Change::model},
-          {"needs_reexport", what_if.change >= Change::structure},
-          {"on_board", what_if.on_board ? Json(what_if.on_board->what) : Json{}},
-          {"on_board_source", what_if.on_board ? Json(what_if.on_board->source) : Json{}}};
-}
 
 std::string speed_text(const study::Result& result) {
   return !result.simulation          ? ""
@@ -139,8 +129,7 @@ std::string text_report(const Advice& advice) {
       {"", "verdict", "floor", is_for_throughput ? "frame rate" : "latency", "changes", "flags"},
       row_of("as asked", advice.as_asked, "", advice.request)};
   for (const TriedWhatIf& tried : advice.tried) {
-    rows.push_back(row_of(tried.what_if.name, tried.result,
-                          change_names[static_cast<std::size_t>(tried.what_if.change)],
+    rows.push_back(row_of(tried.what_if.name, tried.result, name_of(tried.what_if.change),
                           tried.what_if.request));
   }
   const Names lines = split(report::format_table(rows, "llrrll"), '\n');
@@ -156,11 +145,7 @@ std::string text_report(const Advice& advice) {
       text += fmt::format("      on the board: {} [{}]\n", change->what, change->source);
     }
   }
-  for (const RefusedWhatIf& refused : advice.refused) {
-    text += fmt::format("{}  {}: {}\n",
-                        &refused == advice.refused.data() ? "\nThese cannot be tried\n" : "",
-                        refused.what_if.name, refused.reason);
-  }
+  text += refusals_text(advice.refused);
   if (const auto [op, tensor] = culprit_of(advice); op != nullptr) {
     text +=
         fmt::format("\nOn this hardware the network itself must shrink: '{}' ({} {}, {}) at {}.\n",
@@ -184,16 +169,13 @@ std::string json_report(const Advice& advice) {
   Json report{{"version", as_asked["version"]},
               {"verdict", advice.passes() ? "pass" : "fail"},
               {"levers", Json::array()},
-              {"refused", Json::array()},
+              {"refused", refusals_json(advice.refused)},
               {"must_shrink", nullptr}};
   for (const TriedWhatIf& tried : advice.tried) {
     Json& entry = report["levers"].emplace_back(what_if_json(tried.what_if));
     entry["effect"] = effect_names[static_cast<std::size_t>(tried.effect)];
     entry["runtime_can_run"] = !study::plan_caveat(tried.result);
     entry.update(run::result_json(tried.result));
-  }
-  for (const RefusedWhatIf& refused : advice.refused) {
-    report["refused"].emplace_back(what_if_json(refused.what_if))["reason"] = refused.reason;
   }
   if (const auto [op, tensor] = culprit_of(advice); op != nullptr) {
     report["must_shrink"] = {

@@ -14,6 +14,7 @@ enum class Change {
   hardware,
   structure,  // The model is exported differently, but gives the same answers.
   model,
+  product,  // A scenario does less, as by running a task less often.
 };
 
 struct WhatIf {

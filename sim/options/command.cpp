@@ -70,7 +70,8 @@ Flag json_flag() {
 
 Flags model_command_flags() {
   return joined(
-      {{Flag{"MODEL", "", "An .onnx, .tflite, .yaml or SCALE-Sim .csv file, or a built-in name",
+      {{Flag{"MODEL", "",
+             "An .onnx, .tflite, .yaml or SCALE-Sim .csv file, a built-in name, or a scenario",
              required}},
        flags_in(Group::model),
        {json_flag(), Flag{"-v,--verbose", "", "Lists every stage or operator", for_output}}});

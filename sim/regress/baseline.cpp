@@ -1,6 +1,7 @@
 #include "sim/regress/baseline.h"
 
 #include "sim/run/report.h"
+#include "sim/run/scenario/report.h"
 #include "sim/sweep/results/row.h"
 #include "support/digest.h"
 #include "support/files/files.h"
@@ -84,8 +85,8 @@ StageRecord stage_in(const JsonField& entry) {
 
 }  // namespace
 
-Metrics metrics_of(const study::Result& result, const Names& columns) {
-  const Json row = sweep::row_of(run::result_json(result));
+Metrics metrics_of(const Json& result, const Names& columns) {
+  const Json row = sweep::row_of(result);
   Metrics metrics;
   for (const std::string& column : columns) {
     if (const std::optional<double> value = sweep::number_in(row, column)) {
@@ -103,7 +104,7 @@ CaseRecord case_record(const study::Request& request, const study::Result& resul
   columns.insert(columns.end(), gated.begin(), gated.end());
   CaseRecord record{.verdict = result.passes() ? "pass" : "fail",
                     .setup = setup_of(request, result),
-                    .metrics = metrics_of(result, columns)};
+                    .metrics = metrics_of(run::result_json(result), columns)};
   if (auto schedule = result.analysis ? result.analysis->schedule : std::nullopt) {
     schedule->planner.clear();
     record.schedule =
@@ -117,6 +118,47 @@ CaseRecord case_record(const study::Request& request, const study::Result& resul
   const Json document = run::result_json(result);
   for (const JsonField& stage : JsonField{document}["stages"].items()) {
     record.stages.push_back(stage_in(stage));
+  }
+  return record;
+}
+
+CaseRecord case_record(const scenario::Result& result, const Names& gated) {
+  const scenario::Scenario& scenario = result.scenario;
+  CaseRecord record;
+  record.verdict = result.passes() ? "pass" : "fail";
+  Names columns{"sim.latency_s", "sim.average_power_w", "plan.peak_bytes", "plan.slow_peak_bytes"};
+  columns.insert(columns.end(), gated.begin(), gated.end());
+  for (std::size_t index = 0; index < scenario.tasks.size(); ++index) {
+    const scenario::Task& task = scenario.tasks[index];
+    columns.push_back(fmt::format("tasks.{}.worst_latency_s", task.name));
+    // A task's share of the pools is the planners' doing, so the setup has the whole pools.
+    for (const auto& [part, digest] : setup_of(task.request, result.sharing.unshared[index])) {
+      const bool is_of_chip = result.chip.fingerprints.contains(part);
+      record.setup[is_of_chip ? part : fmt::format("{} of {}", part, task.name)] = digest;
+    }
+    record.setup["the timing of " + task.name] =
+        fmt::format("every {:.12g} s from {:.12g} s, after {}, within {:.12g} s, at priority {}",
+                    task.release.period.value(), to_seconds(task.release.offset),
+                    task.release.leader ? scenario.tasks[*task.release.leader].name : "a timer",
+                    to_seconds(task.deadline), task.priority);
+    CaseRecord own = case_record(task.request, result.sharing.shared[index], {});
+    record.schedule = short_digest(record.schedule + own.schedule);
+    for (StageRecord& stage : own.stages) {
+      for (std::string& name : stage.operators) {
+        name = fmt::format("{}: {}", task.name, name);
+      }
+      record.stages.push_back(std::move(stage));
+    }
+  }
+  record.setup["the scenario"] = fmt::format(
+      "preempts between {}, lasts {:.12g} s, has {:.12g} J, and adds {:.12g} W",
+      preemption_names[static_cast<std::size_t>(result.preemption)],
+      to_seconds(scenario.duration.value_or(Duration{})),
+      scenario.battery.value_or(scenario::Battery{}).joules, scenario.other_watts.value_or(0));
+  record.metrics = metrics_of(run::result_json(result), columns);
+  if (!result.passes()) {
+    const planner::Failure& failure = result.failures.front().failure;
+    record.failure = fmt::format("{}: {}", to_string(failure.kind), failure.message);
   }
   return record;
 }

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "sim/study/study.h"
+#include "sim/scenario/study.h"
 #include "support/formats/json.h"
 
 namespace spillway::regress {
@@ -40,7 +40,11 @@ struct Baseline {
 // The record has the usual metrics, and those that are `gated` by a tolerance.
 CaseRecord case_record(const study::Request& request, const study::Result& result,
                        const Names& gated);
-Metrics metrics_of(const study::Result& result, const Names& columns);
+// The setup and the stages are those of each task alone, under the task's name.
+CaseRecord case_record(const scenario::Result& result, const Names& gated);
+
+// `result` is as `--json` prints it.
+Metrics metrics_of(const Json& result, const Names& columns);
 
 Json case_json(const CaseRecord& record);
 CaseRecord case_in(const JsonField& entry);

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "sim/run/report.h"
+#include "sim/run/scenario/report.h"
 #include "sim/study/steps/execution.h"
 #include "sim/sweep/results/goals.h"
 #include "sim/sweep/results/row.h"
@@ -17,7 +19,7 @@ std::vector<Tolerance> tolerances_of(const YamlNode& document, const sweep::Pref
   }
   std::vector<Tolerance> tolerances;
   for (const YamlNode& entry : document.at("tolerance").entries()) {
-    sweep::check_column(entry.name, entry, preflight.parts);
+    sweep::check_column(entry.name, entry, preflight);
     tolerances.push_back(read_tolerance(entry));
   }
   if (tolerances.empty()) {
@@ -44,30 +46,13 @@ class SuiteRun {
     }
   }
 
-  // This runs in a worker. The exact run reuses the plan, since an outside planner need not give
-  // the same one twice.
+  // This runs in a worker.
   [[nodiscard]] Json run_case(int point, const InputFiles& files) const {
     const study::Request request = sweep::request_of(space_.flags_of(point)).reading_through(files);
-    Names gated;
-    Names timed;
-    for (const Tolerance& tolerance : tolerances_) {
-      gated.push_back(tolerance.metric);
-      if (tolerance.metric.starts_with("sim.")) {
-        timed.push_back(tolerance.metric);
-      }
-    }
-    study::Result result = study::run_study(request);
-    CaseRecord record = case_record(request, result, gated);
-    record.name = space_.name_of(point);
-    const auto before = recorded_.find(record.name);
-    if (result.simulation && !result.simulation->exact && !timed.empty() &&
-        (options_.updates ||
-         (before != recorded_.end() && needs_confirming(*before->second, record, tolerances_)))) {
-      sim::SimulationOptions options = study::simulation_options(request, request.frames);
-      options.exact = true;
-      result.simulation = sim::simulate(result.graph, result.platform, result.plan(), options);
-      record.exact_run = metrics_of(result, timed);
-    }
+    const std::string name = space_.name_of(point);
+    CaseRecord record = scenario::is_scenario(request) ? run_scenario_case(name, request)
+                                                       : run_model_case(name, request);
+    record.name = name;
     return {{"row", {{"verdict", record.verdict}}}, {"case", case_json(record)}};
   }
 
@@ -126,6 +111,50 @@ class SuiteRun {
   [[nodiscard]] const Baseline& fresh() const { return fresh_; }
 
  private:
+  // Returns the metrics that have a tolerance: all of them, or only those that a simulation gives.
+  [[nodiscard]] Names gated_metrics(bool only_simulated) const {
+    Names metrics;
+    for (const Tolerance& tolerance : tolerances_) {
+      if (!only_simulated || tolerance.metric.starts_with("sim.") ||
+          tolerance.metric.starts_with("tasks.")) {
+        metrics.push_back(tolerance.metric);
+      }
+    }
+    return metrics;
+  }
+
+  [[nodiscard]] bool wants_exact_run(const std::string& name, const CaseRecord& record) const {
+    const auto before = recorded_.find(name);
+    return !gated_metrics(true).empty() &&
+           (options_.updates ||
+            (before != recorded_.end() && needs_confirming(*before->second, record, tolerances_)));
+  }
+
+  // The exact run reuses the plan, since an outside planner need not give the same one twice.
+  [[nodiscard]] CaseRecord run_model_case(const std::string& name,
+                                          const study::Request& request) const {
+    study::Result result = study::run_study(request);
+    CaseRecord record = case_record(request, result, gated_metrics(false));
+    if (result.simulation && !result.simulation->exact && wants_exact_run(name, record)) {
+      sim::SimulationOptions options = study::simulation_options(request, request.frames);
+      options.exact = true;
+      result.simulation = sim::simulate(result.graph, result.platform, result.plan(), options);
+      record.exact_run = metrics_of(run::result_json(result), gated_metrics(true));
+    }
+    return record;
+  }
+
+  [[nodiscard]] CaseRecord run_scenario_case(const std::string& name,
+                                             const study::Request& request) const {
+    scenario::Result result = scenario::run_scenario(request);
+    CaseRecord record = case_record(result, gated_metrics(false));
+    if (result.outcome && !request.exact && wants_exact_run(name, record)) {
+      result.outcome = scenario::simulate_tasks(result, true);
+      record.exact_run = metrics_of(run::result_json(result), gated_metrics(true));
+    }
+    return record;
+  }
+
   const SuiteOptions& options_;
   const sweep::Space& space_;
   std::vector<Tolerance> tolerances_;

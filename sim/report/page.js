@@ -26,12 +26,15 @@ function scaled(value, step, units) {
 
 const bytes = (value) => scaled(value, 1024, [" B", " KiB", " MiB", " GiB"]);
 const seconds = (value) => (value ? scaled(value * 1e9, 1000, [" ns", " us", " ms", " s"]) : "0");
+const watts = (value) => scaled(value * 1e9, 1000, [" nW", " uW", " mW", " W"]);
 const metric = (value) => scaled(value, 1000, ["", " k", " M", " G", " T"]);
 
 // By the unit that its column's name implies.
 function formatted(column, value) {
   if (typeof value !== "number") return String(value ?? "");
   if (column.endsWith("bytes")) return bytes(value);
+  if (column.endsWith("life_s") && value >= 86400) return scaled(value / 86400, 365.25, [" days", " years"]);
+  if (column.endsWith("_w")) return watts(value);
   if (/(?<!per)_s($|\.)/.test(column)) return seconds(value);
   if (column.endsWith("_j")) return scaled(value * 1e9, 1000, [" nJ", " uJ", " mJ", " J"]);
   if (column.endsWith("_rate") || column === "utilisation") return `${+(100 * value).toPrecision(3)}%`;
@@ -79,6 +82,31 @@ function chart(parent, height, config) {
   const frame = add(parent, "div", { className: "chart" });
   frame.style.height = `${height}px`;
   return new Chart(add(frame, "canvas"), config);
+}
+
+// The charts that are `zoomable` share their axis of time, and zoom together.
+const timedCharts = [];
+
+function zoomTo(min, max) {
+  for (const drawn of timedCharts) {
+    Object.assign(drawn.options.scales.x, { min, max });
+    drawn.update();
+  }
+}
+
+function zoomable(drawn) {
+  const { min, max } = drawn.options.scales.x;
+  let pressed = null;
+  timedCharts.push(drawn);
+  drawn.canvas.onmousedown = (event) => (pressed = event.offsetX);
+  drawn.canvas.ondblclick = () => zoomTo(min, max);
+  drawn.canvas.onmouseup = (event) => {
+    if (pressed !== null && Math.abs(event.offsetX - pressed) > 4) {
+      const ends = [pressed, event.offsetX].map((pixel) => drawn.scales.x.getValueForPixel(pixel));
+      zoomTo(Math.max(Math.min(...ends), min), Math.min(Math.max(...ends), max));
+    }
+    pressed = null;
+  };
 }
 
 // Rectangles on Chart.js's axes. Each has x0, x1, y0, y1, a colour, a tip, and perhaps a label.

@@ -31,6 +31,10 @@ std::string section(std::string_view title, const std::vector<Names>& rows,
   return fmt::format("\n{}\n{}", title, format_table(rows, alignment));
 }
 
+std::string bullets(const std::string& title, const Names& items) {
+  return items.empty() ? "" : fmt::format("\n{}\n  - {}\n", title, join(items, "\n  - "));
+}
+
 std::vector<int> costliest_rows(int count, int max_shown, const std::function<int64_t(int)>& cost) {
   std::vector<int> rows(count);
   std::iota(rows.begin(), rows.end(), 0);

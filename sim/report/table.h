@@ -16,6 +16,9 @@ std::string format_table(const std::vector<Names>& rows, std::string_view alignm
 std::string section(std::string_view title, const std::vector<Names>& rows,
                     std::string_view alignment = "ll");
 
+// A list under a title, after an empty line. It is empty if there are no items.
+std::string bullets(const std::string& title, const Names& items);
+
 // Chooses the rows of a long table. If there are at most `max_shown`, it returns all of their
 // indices in order. Otherwise it returns those of the costliest, the costliest first.
 std::vector<int> costliest_rows(int count, int max_shown, const std::function<int64_t(int)>& cost);

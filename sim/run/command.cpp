@@ -3,6 +3,8 @@
 #include "planner/plan/file/file.h"
 #include "sim/options/table.h"
 #include "sim/run/report.h"
+#include "sim/run/scenario/command.h"
+#include "sim/scenario/scenario.h"
 #include "sim/study/arrays/array_files.h"
 #include "sim/study/request_files.h"
 #include "support/files/files.h"
@@ -61,6 +63,7 @@ Names save_files(const FlagValues& given, const study::Request& request,
 
 options::Reply answer_inspect(const FlagValues& given) {
   const study::Request request = options::request_of(given);
+  refuse_scenario(request, "inspect");
   const Names notices = options::notes_on_idle_flags(given);
   study::Model model = study::inspect_model(request.model, request.model_options);
   model.graph.notices.insert(model.graph.notices.begin(), notices.begin(), notices.end());
@@ -75,6 +78,9 @@ template <study::Depth depth>
 options::Reply answer_to_depth(const FlagValues& given) {
   study::Request request = options::request_of(given);
   request.depth = depth;
+  if (scenario::is_scenario(request)) {
+    return answer_scenario(given, request);
+  }
   const Names notices = options::notes_on_idle_flags(given);
   study::Result result = study::run_study(request);
   result.graph.notices.insert(result.graph.notices.begin(), notices.begin(), notices.end());
@@ -133,7 +139,8 @@ options::Command run_command() {
   const Flag trace{"--trace", "FILE", "Saves a timeline that Perfetto opens", for_output};
   return {"run",
           "Plans, checks and simulates",
-          {"mobilenetv2-int8 -m 64K+8M", "model.tflite -p esp32-s3 --verify --html run.html"},
+          {"mobilenetv2-int8 -m 64K+8M", "model.tflite -p esp32-s3 --verify --html run.html",
+           "doorbell.yaml -p stm32u575"},
           options::joined({options::model_command_flags(), flags_in(Group::platform),
                            flags_in(Group::saved_plan), flags_in(Group::planner),
                            flags_in(Group::plan_source), output_flags(), flags_in(Group::timing),

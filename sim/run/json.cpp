@@ -19,8 +19,6 @@
 namespace spillway::run {
 namespace {
 
-constexpr int result_version = 1;
-
 Json bytes_or_null(const std::optional<Bytes>& bytes) {
   return bytes ? Json(bytes->count) : Json{};
 }
@@ -54,14 +52,6 @@ Json model_json(const Graph& graph, const ModelFacts& model) {
           {"uncosted", model.uncosted},
           {"inputs", interfaces_json(graph, graph.inputs)},
           {"outputs", interfaces_json(graph, graph.outputs)}};
-}
-
-Json failure_json(const Graph& graph, const planner::Failure& failure) {
-  return {{"kind", to_string(failure.kind)},
-          {"needed_bytes", bytes_or_null(failure.needed)},
-          {"available_bytes", bytes_or_null(failure.available)},
-          {"operator", failure.op ? Json(graph.operators[*failure.op].name) : Json{}},
-          {"message", failure.message}};
 }
 
 Json traffic_json(const Traffic& traffic) {
@@ -192,6 +182,14 @@ Json verify_json(const study::Result& result) {
 }
 
 }  // namespace
+
+Json failure_json(const Graph& graph, const planner::Failure& failure) {
+  return {{"kind", to_string(failure.kind)},
+          {"needed_bytes", bytes_or_null(failure.needed)},
+          {"available_bytes", bytes_or_null(failure.available)},
+          {"operator", failure.op ? Json(graph.operators[*failure.op].name) : Json{}},
+          {"message", failure.message}};
+}
 
 Json result_json(const study::Result& result) {
   Json report{{"version", result_version}, {"verdict", result.passes() ? "pass" : "fail"}};

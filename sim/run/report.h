@@ -8,6 +8,8 @@
 
 namespace spillway::run {
 
+inline constexpr int result_version = 1;
+
 // The reports of `inspect`. With `verbose`, the text lists every operator.
 std::string text_report(const study::Model& model, bool verbose);
 std::string json_report(const study::Model& model);
@@ -15,6 +17,7 @@ std::string json_report(const study::Model& model);
 // With `verbose`, the text lists every layer and every stage.
 std::string text_report(const study::Result& result, bool verbose);
 
+Json failure_json(const Graph& graph, const planner::Failure& failure);
 Json result_json(const study::Result& result);
 std::string json_report(const study::Result& result);
 

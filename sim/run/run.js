@@ -1,32 +1,9 @@
 // The page of one run.
 const result = data.result;
-const timedCharts = [];
 const timeAxis = (title) =>
   result.sim
     ? axis(title, seconds, { min: 0, max: result.sim.latency_s })
     : axis("commands, in order", metric, { min: 0, max: result.plan.commands });
-
-function zoomTo(min, max) {
-  for (const drawn of timedCharts) {
-    Object.assign(drawn.options.scales.x, { min, max });
-    drawn.update();
-  }
-}
-
-function zoomable(drawn) {
-  const { min, max } = drawn.options.scales.x;
-  let pressed = null;
-  timedCharts.push(drawn);
-  drawn.canvas.onmousedown = (event) => (pressed = event.offsetX);
-  drawn.canvas.ondblclick = () => zoomTo(min, max);
-  drawn.canvas.onmouseup = (event) => {
-    if (pressed !== null && Math.abs(event.offsetX - pressed) > 4) {
-      const ends = [pressed, event.offsetX].map((pixel) => drawn.scales.x.getValueForPixel(pixel));
-      zoomTo(Math.max(Math.min(...ends), min), Math.min(Math.max(...ends), max));
-    }
-    pressed = null;
-  };
-}
 
 function drawTimeline() {
   const parent = section("timeline", "Timeline", "Coloured by stage. Drag to zoom, double-click to go back, and point at a box for its name.");

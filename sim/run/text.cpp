@@ -20,6 +20,7 @@
 namespace spillway::run {
 namespace {
 
+using report::bullets;
 using report::section;
 
 // Without -v, a list is cut to this length, which was chosen by hand to keep a report short.
@@ -28,10 +29,6 @@ constexpr int max_stages_shown = 5;
 template <class Unit>
 std::string percent(Quantity<Unit> part, Quantity<Unit> all) {
   return report::percent_text(ratio(part, all));
-}
-
-std::string bullets(const std::string& title, const Names& items) {
-  return items.empty() ? "" : fmt::format("\n{}\n  - {}\n", title, join(items, "\n  - "));
 }
 
 // What the failing pools would have to be. On a real chip that may be another chip.

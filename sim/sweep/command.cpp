@@ -2,6 +2,7 @@
 #include "sim/sweep/command.h"
 
 #include "sim/run/report.h"
+#include "sim/run/scenario/report.h"
 #include "sim/sweep/batch.h"
 #include "sim/sweep/results/row.h"
 #include "sim/sweep/results/summary.h"
@@ -48,7 +49,9 @@ void allow_required_failures(const Goals& goals, Space& space) {
 }
 
 Json record_of_point(const study::Request& request, study::ProposalMemo& memo) {
-  const Json result = run::result_json(study::run_study(request, &memo));
+  const Json result = scenario::is_scenario(request)
+                          ? run::result_json(scenario::run_scenario(request, &memo))
+                          : run::result_json(study::run_study(request, &memo));
   Json record{{"row", row_of(result)}, {"caveats", result["notices"]}};
   for (const Json& omission : result["not_modelled"]) {
     record["caveats"].push_back("not modelled: " + omission.get<std::string>());

@@ -66,6 +66,14 @@ def test_every_command_works(page, users_folder):
         assert done.returncode == 0, done.stderr
 
 
+def test_the_doorbell_gets_the_chip_and_the_battery_that_the_manual_shows(tmp_path):
+    page = ROOT / "docs/scenarios.md"
+    for _, title, text in BLOCK.findall(page.read_text()):
+        (tmp_path / (title or "unused")).write_text(text)
+    [sample] = blocks(page, "text")
+    assert sample in spillway("sweep", "choose.yaml", "-o", "doorbell", cwd=tmp_path).stdout
+
+
 def test_the_readme_shows_the_real_report():
     [sample] = blocks(ROOT / "README.md", "text")
     assert spillway("run", "mobilenetv2-int8", "-m", "64K+8M").stdout.startswith(sample)

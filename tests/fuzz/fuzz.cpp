@@ -6,6 +6,7 @@
 #include "sim/calibrate/measurements_file.h"
 #include "sim/cli/commands.h"
 #include "sim/regress/baseline.h"
+#include "sim/scenario/common_period.h"
 #include "sim/study/arrays/npy.h"
 #include "support/processes/process.h"
 
@@ -26,6 +27,13 @@ Format given_to(const std::string& command, const std::string& file) {
           }};
 }
 
+// The models' paths lead nowhere from the fuzzer's folder, so no task is planned.
+void read_scenario_and_its_period(const std::string& path, std::string_view /*bytes*/) {
+  const scenario::Scenario read = scenario::read_scenario({.model = path});
+  const Platform no_traffic;
+  scenario::check_effort(read, no_traffic, scenario::round_of(read, no_traffic));
+}
+
 const std::map<std::string, Format>& formats() {
   static const std::map<std::string, Format> all{
       {"onnx", given_to("inspect FILE", "model.onnx")},
@@ -36,6 +44,7 @@ const std::map<std::string, Format>& formats() {
       {"plan", given_to("check workload.yaml --plan FILE", "plan.json")},
       {"schedule", given_to("check workload.yaml --schedule FILE", "schedule.json")},
       {"sweep", given_to("sweep FILE --dry-run --relative-to .", "sweep.yaml")},
+      {"scenario", {"scenario.yaml", read_scenario_and_its_period}},
       {"dump", given_to("diagnose FILE --request 1M", "dump.txt")},
       {"trace", given_to("replay FILE -p generic-cma", "trace.csv")},
       {"baseline",

@@ -18,6 +18,7 @@ FILES = {
     "topology": "tests/formats/*/topology.csv",
     "plan": "tests/formats/*/plan.json",
     "schedule": "tests/formats/*/schedule.json",
+    "scenario": "tests/formats/*/scenario.yaml",
     "sweep": "tests/formats/*/sweep.yaml",
     "baseline": "tests/formats/*/baseline.json",
     "trace": "tests/formats/*/trace.csv",

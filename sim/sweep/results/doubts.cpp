@@ -68,7 +68,11 @@ void doubt_the_best(const SweepTable& table, int best, Names& doubts) {
 
 Names doubts_about(const SweepTable& table, const SweepAnswer& answer) {
   Names doubts;
-  doubt_the_order(table, answer, doubts);
+  // The order by latency says nothing about a front of other columns, such as a battery's life.
+  const Names& columns = table.goals().front_columns();
+  if (contains(columns, "sim.latency_s") || contains(columns, "sim.frames_per_s")) {
+    doubt_the_order(table, answer, doubts);
+  }
   doubt_the_runtimes(answer, doubts);
   if (answer.cheapest) {
     doubt_the_best(table, *answer.cheapest, doubts);

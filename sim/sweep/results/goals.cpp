@@ -96,10 +96,10 @@ void Goals::check_names(const Space& space, const Preflight& preflight) const {
     others.emplace_back("cost");
   }
   for (const std::string& column : document_.find("pareto") != nullptr ? front_columns_ : Names{}) {
-    check_column(column, document_.at("pareto"), preflight.parts, others);
+    check_column(column, document_.at("pareto"), preflight, others);
   }
   for (const YamlNode& entry : document_.section("require")) {
-    check_column(entry.name, entry, preflight.parts, others);
+    check_column(entry.name, entry, preflight, others);
     const Constraint constraint{entry, entry.name, is_a_cost(entry.name) ? "<=" : ">="};
     const Names labels = space.values_of(entry.name);
     if (!labels.empty() &&

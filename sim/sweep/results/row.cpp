@@ -35,6 +35,11 @@ Names columns_of_part(const std::string& part) {
   return columns;
 }
 
+// A row has these keys of each task of a scenario.
+const Names task_keys{
+    "runs",          "mean_latency_s", "worst_latency_s", "missed_deadlines", "alone_latency_s",
+    "alone_energy_j"};
+
 }  // namespace
 
 const Names& usual_columns() {
@@ -43,7 +48,7 @@ const Names& usual_columns() {
       "sim.latency_s sim.latency_range_s.low sim.latency_range_s.high "
       "sim.accuracy.unmeasured_share platform.runtime "
       "sim.energy_j sim.bottleneck sim.lower_bound_s sim.frames_per_s "
-      "sim.missed_deadlines "
+      "sim.missed_deadlines sim.average_power_w sim.battery_life_s "
       "footprint.arena_bytes footprint.planned_bytes footprint.persistent_bytes "
       "footprint.flash_bytes caveats "
       "plan.planner plan.stages plan.tiles plan.commands plan.flash_bytes plan.peak_bytes "
@@ -68,21 +73,27 @@ const Names& usual_columns() {
   return columns;
 }
 
-void check_column(const std::string& name, const YamlNode& place,
-                  const std::set<std::string>& parts, const Names& others) {
+void check_column(const std::string& name, const YamlNode& place, const Preflight& preflight,
+                  const Names& others) {
   Names known = usual_columns();
   known.insert(known.end(), others.begin(), others.end());
   known.insert(known.end(), {"plan.tiled_stages", "plan.untileable_stages", "model.state_bytes",
                              "online_imports.failure_rate", "plan.frames_in_flight",
                              "plan.kept_weight_bytes", "plan.relayed_bytes", "sim.steady.period_s",
                              "sim.steady.latency_s", "sim.steady.energy_j", "sim.steady.power_w",
-                             "sim.steady.bottleneck", "sim.steady.lower_bound_s"});
+                             "sim.steady.bottleneck", "sim.steady.lower_bound_s", "sim.period_s",
+                             "sim.awake_share", "sim.power.at_rest_w"});
   for (const PoolKind pool : all_pools) {
     if (contains(middle_pools, pool) || holds_weights(pool)) {
       known.push_back(fmt::format("plan.{}_peak_bytes", to_string(pool)));
     }
   }
-  for (const std::string& part : parts) {
+  for (const std::string& task : preflight.tasks) {
+    for (const std::string& key : task_keys) {
+      known.push_back(fmt::format("tasks.{}.{}", task, key));
+    }
+  }
+  for (const std::string& part : preflight.parts) {
     const Names own = columns_of_part(part);
     known.insert(known.end(), own.begin(), own.end());
   }
@@ -92,7 +103,9 @@ void check_column(const std::string& name, const YamlNode& place,
 }
 
 bool is_result_column(std::string_view key) {
-  return key == "cost" || contains(usual_columns(), key) ||
+  const bool is_of_task =
+      key.starts_with("tasks.") && contains(task_keys, key.substr(key.rfind('.') + 1));
+  return key == "cost" || contains(usual_columns(), key) || is_of_task ||
          contains(Names{"sim", "footprint", "plan", "model", "platform", "online_imports"},
                   key.substr(0, key.find('.')));
 }
@@ -104,7 +117,7 @@ bool is_in_seconds(std::string_view column) {
 }
 
 bool is_a_cost(std::string_view column) {
-  return column != "sim.frames_per_s";
+  return column != "sim.frames_per_s" && column != "sim.battery_life_s";
 }
 
 Json row_of(const Json& result) {
@@ -112,6 +125,12 @@ Json row_of(const Json& result) {
   for (const char* section : {"failure", "footprint", "model", "platform", "plan", "sim", "rtl",
                               "verify", "imports", "online_imports"}) {
     add_values(result.value(section, Json{}), section, row);
+  }
+  const Json tasks = result.value("tasks", Json::object());
+  for (const auto& task : tasks.items()) {
+    for (const std::string& key : task_keys) {
+      add_values(task.value().value(key, Json{}), fmt::format("tasks.{}.{}", task.key(), key), row);
+    }
   }
   row["model.uncosted"] = join(result["model"]["uncosted"].get<Names>());
   if (const Names caveats = result.value("caveats", Names{}); !caveats.empty()) {
@@ -158,7 +177,10 @@ std::string readable(const std::string& column, double value) {
     return to_string(Bytes{std::llround(value)});
   }
   if (is_in_seconds(column)) {
-    return to_string(from_seconds(value));
+    return seconds_text(value);
+  }
+  if (column.ends_with("_w")) {
+    return watts_text(value);
   }
   return column.ends_with("_j")                       ? joules_text(value)
          : column.ends_with("_rate")                  ? fmt::format("{:.3g}%", 100 * value)

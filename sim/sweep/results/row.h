@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sim/study/study.h"
+#include "sim/sweep/space/preflight.h"
 #include "support/formats/json.h"
 #include "support/formats/yaml.h"
 
@@ -13,9 +14,9 @@ namespace spillway::sweep {
 // Every table has these columns, in this order. The columns of the platform's parts follow.
 const Names& usual_columns();
 
-// Rejects a name that no row can have, given the names of the parts.
-void check_column(const std::string& name, const YamlNode& place,
-                  const std::set<std::string>& parts, const Names& others = {});
+// Rejects a name that no row can have, given the names of the parts and of the tasks.
+void check_column(const std::string& name, const YamlNode& place, const Preflight& preflight,
+                  const Names& others = {});
 
 bool is_result_column(std::string_view key);
 bool is_in_seconds(std::string_view column);

@@ -10,6 +10,10 @@
 namespace spillway::sweep {
 namespace {
 
+constexpr std::string_view each_alone =
+    "These answers are for each workload alone. To share a chip's flash, RAM and time among "
+    "networks, sweep a scenario: a YAML file with 'tasks'.";
+
 Names requirement_texts(const Goals& goals) {
   Names texts;
   for (const Constraint& requirement : goals.requirements()) {
@@ -55,8 +59,9 @@ std::string points_table(const SweepTable& table, const std::vector<int>& points
 std::string answer_text(const SweepTable& table, const SweepAnswer& answer) {
   constexpr int max_shown = 12;
   const Goals& goals = table.goals();
-  std::string text = fmt::format(
-      "\n{}\n", answer.workload.empty() ? "All workloads on one chip" : printable(answer.workload));
+  std::string text =
+      fmt::format("\n{}\n", answer.workload.empty() ? "Each workload alone, on one chip"
+                                                    : printable(answer.workload));
   if (!answer.workload.empty()) {
     std::vector<int> shown = answer.front;
     shown.resize(std::min(size_of(shown), max_shown));
@@ -103,6 +108,9 @@ std::string summary_text(const SweepTable& table) {
       text += fmt::format("  {}\n", doubt);
     }
   }
+  if (table.space().axes().front().values.size() > 1) {
+    text += fmt::format("\n{}\n", each_alone);
+  }
   return text + "\n";
 }
 
@@ -115,6 +123,9 @@ Json summary_json(const SweepTable& table) {
     Json entry{{"workload", answer.workload.empty() ? Json{} : Json(answer.workload)},
                {"front", answer.front},
                {"doubts", doubts_about(table, answer)}};
+    if (answer.workload.empty()) {
+      entry["note"] = each_alone;
+    }
     if (!table.goals().requirements().empty()) {
       entry["meeting"] = answer.meeting;
       entry["cheapest"] = answer.cheapest

@@ -152,7 +152,7 @@ function listPoints() {
   all.after(" every column");
   const holder = add(parent, "div");
   const asked = about.require.map((text) => text.split(" ")[0]);
-  const usual = [...keys, "verdict", "pareto", "meets", ...about.pareto, ...asked, "sim.latency_s", "sim.latency_range_s.low", "sim.latency_range_s.high", "platform.runtime", "sim.energy_j", "sim.bottleneck", "plan.peak_bytes", "plan.spill_bytes", "failure.message"];
+  const usual = [...keys, "verdict", "pareto", "meets", ...about.pareto, ...asked, "sim.latency_s", "sim.latency_range_s.low", "sim.latency_range_s.high", "platform.runtime", "sim.energy_j", "sim.average_power_w", "sim.battery_life_s", "sim.bottleneck", "plan.peak_bytes", "plan.spill_bytes", "failure.message"];
   let columns;
   let show;
   function rebuild() {

@@ -14,7 +14,7 @@ struct TimedPoint {
   std::string runtime;
 };
 
-// What a sweep found for one workload, or for all of them on the same hardware.
+// What a sweep found for one workload, or for each of them alone on the same hardware.
 struct SweepAnswer {
   std::string workload;  // The name is empty in the answer for all the workloads.
   std::vector<int> front;

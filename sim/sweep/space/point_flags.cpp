@@ -3,6 +3,7 @@
 #include "sim/options/parsing.h"
 #include "sim/options/table.h"
 #include "sim/run/command.h"
+#include "sim/scenario/scenario.h"
 
 namespace spillway::sweep {
 namespace {
@@ -15,7 +16,7 @@ const options::Flags& flags_of_run() {
 }  // namespace
 
 std::string canonical_key(const std::string& typed, const YamlNode& place) {
-  if (contains(typed, '.')) {
+  if (contains(typed, '.') || contains(scenario::scenario_keys(), typed)) {
     return typed;
   }
   std::string name = replace_all(to_lower(typed), "_", "-");

@@ -6,6 +6,7 @@
 
 #include <numeric>
 
+#include "sim/scenario/scenario.h"
 #include "sim/study/request_files.h"
 #include "workloads/readers/load.h"
 
@@ -32,6 +33,20 @@ class PointChecker {
 
   void check(const PointFlags& flags) {
     const study::Request request = request_of(flags).reading_through(files_);
+    if (!scenario::is_scenario(request)) {
+      check_model(request);
+      return;
+    }
+    for (const scenario::Task& task : scenario::read_scenario(request).tasks) {
+      found_.tasks.insert(task.name);
+      check_model(task.request);
+    }
+  }
+
+  [[nodiscard]] const Preflight& found() const { return found_; }
+
+ private:
+  void check_model(const study::Request& request) {
     if (!request.chosen_planner().empty()) {
       static_cast<void>(planner::planner_named(request.chosen_planner()));
     }
@@ -61,9 +76,6 @@ class PointChecker {
     }
   }
 
-  [[nodiscard]] const Preflight& found() const { return found_; }
-
- private:
   void note_model(const std::string& model) {
     try {
       if (!models_.contains(model)) {

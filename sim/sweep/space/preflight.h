@@ -11,7 +11,8 @@ namespace spillway::sweep {
 struct Preflight {
   std::set<std::string> parts;  // These are the names of the parts that any checked point has.
   std::set<std::string> memories;
-  Digests files;  // The points read these files, as far as is known before they run.
+  std::set<std::string> tasks;  // These are the names of the tasks of any scenario.
+  Digests files;                // The points read these files, as far as is known before they run.
 };
 
 // Rejects a workload, platform or value that no point can take, such as one of a misspelt key.

@@ -31,8 +31,7 @@ const Unit share_unit{parse_percentage,
                       [](double share) { return plain_digits(100 * share) + "%"; }};
 const Unit rate_unit{[](std::string_view text) { return parse_bandwidth(text).bytes_per_second; },
                      [](double rate) { return plain_digits(std::round(rate) / 1e6) + " MB/s"; }};
-const Unit time_unit{[](std::string_view text) { return to_seconds(parse_duration(text)); },
-                     [](double seconds) {
+const Unit time_unit{parse_seconds, [](double seconds) {
                        return seconds < 1e-3 ? fmt::format("{:.6g} us", seconds * 1e6)
                                              : fmt::format("{:.6g} ms", seconds * 1e3);
                      }};
@@ -40,11 +39,10 @@ const Unit energy_unit{parse_joules,
                        [](double joules) { return fmt::format("{:.6g} pJ", joules * 1e12); }};
 const Unit power_unit{parse_watts,
                       [](double watts) { return fmt::format("{:.6g} mW", watts * 1e3); }};
-const Unit frame_rate_unit{
-    [](std::string_view text) {
-      return parse_number(replace_all(replace_all(to_lower(text), "hz", ""), "fps", ""));
-    },
-    [](double hertz) { return fmt::format("{:.6g} Hz", hertz); }};
+const Unit charge_unit{parse_coulombs,
+                       [](double coulombs) { return fmt::format("{:.6g} mAh", coulombs / 3.6); }};
+const Unit frame_rate_unit{parse_rate,
+                           [](double hertz) { return fmt::format("{:.6g} Hz", hertz); }};
 
 // A column of results has one kind of unit, so that '1m' cannot pass for a million seconds.
 std::vector<const Unit*> units_for(std::string_view key) {
@@ -58,6 +56,7 @@ std::vector<const Unit*> units_for(std::string_view key) {
             &time_unit,
             &energy_unit,
             &power_unit,
+            &charge_unit,
             &frame_rate_unit};
   }
   if (key.ends_with("_rate")) {
@@ -66,6 +65,7 @@ std::vector<const Unit*> units_for(std::string_view key) {
   return {key.ends_with("per_s")   ? &frame_rate_unit
           : is_in_seconds(key)     ? &time_unit
           : key.ends_with("_j")    ? &energy_unit
+          : key.ends_with("_w")    ? &power_unit
           : key.ends_with("bytes") ? &size_unit
                                    : &number_unit};
 }

@@ -16,6 +16,7 @@ READERS = {
     "platform.yaml": RUN,
     "imports-platform.yaml": "run workload.yaml -p imports-platform.yaml --path online",
     "fitted.yaml": "run workload.yaml -p fitted.yaml",
+    "scenario.yaml": "run scenario.yaml -p platform.yaml",
     "sweep.yaml": "sweep sweep.yaml -o out",
     "suite.yaml": "regress suite.yaml --update",
     "baseline.json": "regress suite.yaml --update",

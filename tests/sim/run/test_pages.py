@@ -55,6 +55,17 @@ def cells(page, section, column):
     return page.locator(f"#{section} tbody td:nth-child({column})").all_text_contents()
 
 
+def test_a_scenario_is_drawn_and_its_tasks_names_stay_text(tmp_path, open_page):
+    names = [name.replace(".", "") for name in HOSTILE]
+    tasks = {name: {"model": "mlperf-ad", "rate": "40 Hz"} for name in names}
+    (tmp_path / "product.yaml").write_text(json.dumps({"tasks": tasks}))
+    report("run", tmp_path / "product.yaml", "-p", "stm32u575", "--html", tmp_path / "run.html")
+    page = open_page(tmp_path / "run.html")
+    assert cells(page, "tasks", 1) == names
+    assert coloured(page, "timeline") > 0.005 and coloured(page, "power") > 0.01
+    assert page.locator("#timeline canvas").nth(1).evaluate(COLOURED) > 0.003
+
+
 def test_a_run_is_drawn_and_its_stages_sort(tmp_path, open_page):
     result = report("run", "mlperf-resnet8", "-m", "8K+1M", "--html", tmp_path / "run.html")
     page = open_page(tmp_path / "run.html")

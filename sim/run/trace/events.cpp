@@ -1,4 +1,4 @@
-#include "sim/run/trace_events.h"
+#include "sim/run/trace/events.h"
 
 namespace spillway::run {
 namespace {

@@ -3,7 +3,7 @@
 #include "planner/plan/jobs.h"
 #include "sim/run/notes.h"
 #include "sim/run/report.h"
-#include "sim/run/trace_events.h"
+#include "sim/run/trace/events.h"
 #include "support/formats/json.h"
 
 namespace spillway::run {
