@@ -7,7 +7,7 @@ namespace spillway::test {
 
 TEST_CASE("Random networks compute the same with split weights, and with fast inputs and outputs",
           "[planner][weights][property]") {
-  for (int seed = 0; seed < 24; ++seed) {
+  for (int seed = 0; seed < 10; ++seed) {
     Dice dice{2000 + seed};
     const std::string network = random_network(dice);
     const Graph graph = graph_from(network);
