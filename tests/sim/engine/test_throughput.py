@@ -178,7 +178,9 @@ def test_real_runtimes_get_no_credit(two_engines):
     linux = report("run", two_engines, "-p", "genio-720", *THROUGHPUT)
     assert (linux["plan"]["frames_in_flight"], linux["plan"]["kept_weight_bytes"]) == (1, 0)
     assert any("one whole frame at a time" in notice for notice in linux["notices"])
-    paper = report("run", two_engines, "--runtime", "tflm-cmsis-nn", "--planner", "fused", *THROUGHPUT)
+    paper = report(
+        "run", two_engines, "--runtime", "tflm-cmsis-nn", "--planner", "fused", *THROUGHPUT
+    )
     assert "one whole frame at a time" in paper["caveats"][0]
 
 
