@@ -84,6 +84,24 @@ def test_fused_splits_the_keys_where_nothing_else_fits(tmp_path, dtype, form, me
         assert report("run", *flags, *again)["sim"]["latency_s"] == planned["sim"]["latency_s"]
 
 
+@pytest.mark.parametrize(("dtype", "size"), [("float32", 4), ("int8", 1)])
+def test_the_floor_stays_when_the_length_doubles(tmp_path, dtype, size):
+    def floor(length):
+        # The slow pool holds the three inputs and the output, but not the scores.
+        flags = ["-m", f"64+{5 * length * 32 * size}"]
+        model = network(tmp_path, length, dtype, **dict.fromkeys("qkv", [length, 32]))
+        return report("analyze", model, *flags)["plan"]["floor_bytes"]
+
+    assert floor(1024) == floor(2048) < 1024 * 32 * size / 3
+
+
+def test_frames_in_flight_keep_their_statistics_apart(tmp_path):
+    flags = ["-m", "3K+20K", "--objective", "throughput", "--frames", 3, "--verify"]
+    result = report("run", network(tmp_path, 32, k=[192, 8], v=[192, 8]), *flags)
+    assert result["verdict"] == "pass"
+    assert result["verify"]["online_error"] is not None
+
+
 def test_fused_keeps_whole_rows_where_the_keys_fit(tmp_path):
     report("analyze", network(tmp_path, 64), "-m", "16K+1M", "--emit-schedule", tmp_path / "s.json")
     assert forms_in(tmp_path / "s.json") == []
