@@ -80,8 +80,12 @@ void move_arena_to_external_ram(Platform& platform, const YamlNode& pool,
                   platform.memories[arena.pool.memory].name));
   platform.has_moved_fast_pool = !is_sized_by_user;
   arena.pool.memory = *external;
-  if (!is_sized_by_user) {
-    arena.pool.size = platform.memories[*external].size;
+  if (is_sized_by_user) {
+    arena.pool.size -=
+        std::min(arena.pool.size, taken_from(platform, PoolKind::fast, *external, options));
+  } else {
+    const MemorySpec& memory = platform.memories[*external];
+    arena.pool.size = memory.size - std::min(memory.size, total_of(memory.kept));
     arena.has_size = true;
     arena.is_default = true;
   }

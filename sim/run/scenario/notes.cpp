@@ -13,7 +13,8 @@ Names of_each_task(const scenario::Result& result,
   Names in_order;
   std::map<std::string, Names> tasks_by_sentence;
   for (std::size_t task = 0; task < result.scenario.tasks.size(); ++task) {
-    for (const std::string& sentence : sentences_of(result.sharing.shared[task])) {
+    for (const std::string& sentence :
+         sentences_of((result.fits() ? result.sharing.shared : result.sharing.unshared)[task])) {
       if (!contains(in_order, sentence)) {
         in_order.push_back(sentence);
       }

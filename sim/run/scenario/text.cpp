@@ -76,6 +76,10 @@ std::string memory_section(const scenario::Result& result, const scenario::Memor
     const int owner = result.sharing.weights_owners[task];
     Names stores;
     for (const PoolKind pool : own.platform.pools_for_weights()) {
+      if (own.platform.splits_weights() && own.has_plan() &&
+          own.plan_facts().peak(pool) == Bytes{0}) {
+        continue;
+      }
       stores.push_back(
           memory_of(own.platform, own.platform.model_store.value_or(own.platform.pool(pool))));
     }

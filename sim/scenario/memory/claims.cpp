@@ -58,7 +58,10 @@ void claim_fast_pool(const study::Result& result, Claims& claims) {
   claim.least_passing = least - claim.lasting;
   if (const auto& inner = platform.overheads.inner_part;
       inner && result.has_plan() && result.plan().is_runtime_layout) {
-    claims.push_back({.memory = inner->memory, .pool = PoolKind::fast, .passing = inner->size});
+    claims.push_back({.memory = inner->memory,
+                      .pool = PoolKind::fast,
+                      .passing = inner->size,
+                      .is_spare = true});
   }
 }
 

@@ -18,6 +18,8 @@ struct Claim {
   Bytes lasting;
   Bytes passing;
   Bytes least_passing;  // The task's planner could make do with this much, if that is known.
+  // The pool lies in a later memory, and the runtime moves what it can of it to this quicker one.
+  bool is_spare = false;
 
   [[nodiscard]] bool is_for_weights() const { return pool && holds_weights(*pool); }
 };

@@ -23,8 +23,8 @@ void place_pool(const Sharing& sharing, PoolKind kind, std::vector<Bytes>& ends,
   const bool is_stored = holds_weights(kind);
   std::map<std::pair<int, int>, std::vector<int>> groups;  // The key is a memory and an owner.
   for (const Claim& claim : sharing.claims) {
-    const Platform& platform = platforms[claim.task];
-    if (claim.pool == kind && platform.pool(kind).memory == claim.memory) {
+    // The flash that stores a model which is then copied to RAM is never read, and needs no place.
+    if (claim.pool == kind && platforms[claim.task].pool(kind).memory == claim.memory) {
       groups[{claim.memory, is_stored ? claim.task : claim.arena}].push_back(claim.task);
     }
   }

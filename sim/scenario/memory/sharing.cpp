@@ -30,12 +30,12 @@ Claims fair_shares(const Claims& wanted, const std::vector<study::Result>& unsha
     if (!claim.pool || claim.is_for_weights()) {
       continue;
     }
-    const Claims rivals = claims_on(wanted, claim.memory, claim.pool);
+    Claims rivals = claims_on(wanted, claim.memory, claim.pool);
+    std::erase_if(rivals, [](const Claim& rival) { return rival.is_spare; });
     const Bytes least = room_for(at_their_least(rivals));
     const Bytes most = room_for(rivals);
-    const Pool& pool = platform.pool(*claim.pool);
-    const Bytes size = pool.memory == claim.memory ? pool.size : claim.passing;
-    if (least > size) {
+    const Bytes size = platform.pool_size(*claim.pool);
+    if (least > size || claim.is_spare) {
       claim.passing = claim.least_passing = {};
     } else if (most > size) {
       const Bytes spare{share((claim.passing - claim.least_passing).count, (size - least).count,
@@ -138,7 +138,8 @@ class Sharer {
   }
 
   // Tries to leave the later tasks their fair shares, then their least, and then only what they
-  // keep between runs. Returns the room that was taken from the task at its last try.
+  // keep between runs, until the task fits the memory that it had alone. Returns the room that was
+  // taken from the task at its last try.
   std::vector<TakenRoom> plan_one(int task, study::Request request, const Claims& fair) {
     Claims lasting = fair;
     for (Claim& claim : lasting) {
@@ -149,7 +150,12 @@ class Sharer {
       request.platform_options.taken =
           room_taken_by(rivals_of(task, set_aside), arena, sharing_.unshared[task].platform);
       sharing_.shared[task] = study(task, request);
-      if (sharing_.shared[task].fits() || task == order_.back()) {
+      const auto fast_memory = [](const study::Result& result) {
+        return result.platform.pool(PoolKind::fast).memory;
+      };
+      const bool has_moved =
+          fast_memory(sharing_.shared[task]) != fast_memory(sharing_.unshared[task]);
+      if ((sharing_.shared[task].fits() && !has_moved) || task == order_.back()) {
         break;
       }
     }

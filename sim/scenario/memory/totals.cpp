@@ -29,10 +29,12 @@ std::optional<MemoryTotals> totals_of(const Sharing& sharing) {
   }
   totals.arena = room_for(arenas);
   totals.planned = room_for(planned);
+  Claims claims = sharing.claims;
+  std::erase_if(claims, [](const Claim& claim) { return claim.is_spare; });
   for (int memory = 0; memory < size_of(sharing.shared.front().platform.memories); ++memory) {
-    totals.floor += room_for(at_their_least(claims_on(sharing.claims, memory, PoolKind::fast)));
+    totals.floor += room_for(at_their_least(claims_on(claims, memory, PoolKind::fast)));
     for (const PoolKind pool : all_pools) {
-      totals.peaks[pool] += room_for(claims_on(sharing.claims, memory, pool));
+      totals.peaks[pool] += room_for(claims_on(claims, memory, pool));
     }
   }
   return totals;

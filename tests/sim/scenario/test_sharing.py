@@ -43,12 +43,42 @@ def test_tasks_that_take_turns_share_their_tensors_but_not_their_records(tmp_pat
 
 def test_a_runtime_may_keep_every_arena_apart(tmp_path):
     flags = ["-p", "esp32-s3", "--runtime", "esp-dl"]
-    together = report("run", scenario(tmp_path, {"a": KWS, "b": RESNET}), *flags)["footprint"]
-    alone = footprints(*flags)
+    file = scenario(tmp_path, {"a": KWS, "b": RESNET})
+    result = report("run", file, *flags)
+    assert result["verdict"] == "pass"
+    together, alone = result["footprint"], footprints(*flags)
     assert together["arena_bytes"] == pytest.approx(
         sum(one["arena_bytes"] for one in alone), abs=64
     )
     assert together["weights_copy_bytes"] == sum(one["weights_copy_bytes"] for one in alone)
+
+
+def test_a_task_that_spreads_over_two_memories_does_not_crowd_out_an_urgent_one(tmp_path):
+    layers = "[{op: conv, channels: 16, kernel: 1}]"
+    (tmp_path / "large.yaml").write_text(
+        f"dtype: int8\ninputs: {{x: [1, 16, 400, 400]}}\nlayers: {layers}"
+    )
+    file = scenario(tmp_path, {"a": KWS | URGENT, "b": {"model": "large.yaml", "rate": "1 Hz"}})
+    result = report("analyze", file, "-p", "stm32n6")
+    assert [task["pools"]["fast"]["memory"] for task in result["tasks"].values()] == [
+        "sram",
+        "psram",
+    ]
+    assert result["verdict"] == "pass" and result["caveats"] == []
+
+
+def test_split_weights_fill_what_the_earlier_tasks_leave_of_the_quick_memory(tmp_path):
+    tasks = {f"t{n}": {"model": chain(tmp_path, n, 256), "rate": "1 Hz"} for n in (1, 2)}
+    settings = [
+        "memories.rom.size=160K",
+        "memories.far={kind: flash, base: 0x90000000}",
+        "pools.weights={memory: [rom, far], split: true}",
+    ]
+    result = report(
+        "run", scenario(tmp_path, tasks), *flags_in(tmp_path), *(f"--set={one}" for one in settings)
+    )
+    read = {name: one["read_bytes"] / 1024 for name, one in result["sim"]["memories"].items()}
+    assert 158 <= read["rom"] <= 160 and 3 * 64 <= read["rom"] + read["far"] <= 3 * 66
 
 
 def test_each_further_thread_has_a_stack(tmp_path):

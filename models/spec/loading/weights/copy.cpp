@@ -13,7 +13,8 @@ void make_room_for_copy(Platform& platform, PoolRequest& request) {
   if (memory.grows || size > memory.size || !(is_slow || request.is_default)) {
     return;
   }
-  const Bytes left = std::max((is_slow ? memory.size : size) - platform.weights_copy(), Bytes{});
+  const Bytes left = std::max(
+      (is_slow ? memory.size - total_of(memory.kept) : size) - platform.weights_copy(), Bytes{});
   if (left < size) {
     size = left;
     platform.notices.push_back(fmt::format(
