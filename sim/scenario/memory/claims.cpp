@@ -27,6 +27,21 @@ Bytes state_in(const study::Result& result, PoolKind kind) {
   return state;
 }
 
+// Spills and relayed weights can give way to other tasks, but the inputs and outputs cannot.
+Bytes interface_in(const study::Result& result, PoolKind kind) {
+  const Plan& plan = result.analysis.value().plan;
+  const auto size_of_all = [&](const std::vector<BufferId>& ids) {
+    Bytes size;
+    for (const BufferId id : ids) {
+      if (id != no_buffer && plan.buffers[id].pool == kind) {
+        size += round_up(plan.buffers[id].size, result.platform.pool(kind).alignment);
+      }
+    }
+    return size;
+  };
+  return std::max(size_of_all(plan.inputs), size_of_all(plan.outputs));
+}
+
 void claim_weights(const study::Result& result, Claims& claims) {
   const Platform& platform = result.platform;
   Bytes read;
@@ -81,6 +96,7 @@ Claims claims_of(const study::Result& result, int task, int arena) {
       Claim& claim = claims.emplace_back(claim_on(platform.pool(kind), kind));
       claim.lasting = std::min(state_in(result, kind), used);
       claim.passing = used - claim.lasting;
+      claim.least_passing = std::min(interface_in(result, kind), claim.passing);
     }
     Claim& scratch = claims.emplace_back(claim_on(platform.pool(kind), std::nullopt));
     scratch.passing = scratch.least_passing = end_in(result, kind) - used;

@@ -277,3 +277,13 @@ def test_inputs_and_outputs_can_stay_in_the_fast_pool(layer, planner):
 
 def test_fast_io_is_refused_where_a_driver_imports_the_buffers(layer):
     assert "--fast-io" in error("analyze", layer, "-p", "genio-720", "--fast-io")
+
+
+def test_relays_leave_room_for_the_inputs_of_other_tasks(write):
+    # The inputs take 64 KiB and 256 B, so the slow pool holds both with little to spare.
+    tasks = {
+        "small": {"model": str(write("layer.yaml", ONE_LAYER)), "rate": "10 Hz", "priority": 1},
+        "large": {"model": str(write("net.yaml", LATE_WEIGHTS)), "rate": "10 Hz"},
+    }
+    result = report("analyze", write("both.yaml", {"version": 1, "tasks": tasks}), "-m", "32K+72K")
+    assert result["verdict"] == "pass"
