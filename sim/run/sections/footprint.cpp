@@ -19,6 +19,7 @@ std::string parts_of(const std::vector<Portion>& portions) {
 std::string total_and_parts(Bytes total, const Platform& platform, const std::vector<Pool>& pools,
                             const std::vector<Portion>& portions) {
   Names rooms;
+  rooms.reserve(pools.size());
   for (const Pool& pool : pools) {
     rooms.push_back(
         fmt::format("{} in {}", to_string(pool.size), platform.memories[pool.memory].name));

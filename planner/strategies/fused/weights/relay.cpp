@@ -73,6 +73,7 @@ class RelaySearch {
       paths = pareto_front(std::move(longer));
     }
     std::vector<WeightPart> relays;
+    relays.reserve(paths.front().relays.size());
     for (const std::shared_ptr<const WeightPart>& relay : paths.front().relays) {
       relays.push_back(*relay);
     }
@@ -286,7 +287,7 @@ std::vector<Bytes> live_by_stage(const Platform& platform, const Layout& layout,
   return by_stage;
 }
 
-RelayPlanner::RelayPlanner(CostModel& costs, const Schedule& schedule, PoolKind via)
+RelayPlanner::RelayPlanner(const CostModel& costs, const Schedule& schedule, PoolKind via)
     : graph_{costs.graph()},
       platform_{costs.platform()},
       schedule_{schedule},

@@ -19,7 +19,7 @@ std::vector<Bytes> live_by_stage(const Platform& platform, const Layout& layout,
 class RelayPlanner {
  public:
   // Estimates the schedule's stages twice: as they are, and with their weights in `via`.
-  RelayPlanner(CostModel& costs, const Schedule& schedule, PoolKind via);
+  RelayPlanner(const CostModel& costs, const Schedule& schedule, PoolKind via);
 
   // The largest share of the schedule's time that relaying could save.
   [[nodiscard]] double max_saving() const;
