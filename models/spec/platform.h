@@ -41,6 +41,13 @@ struct Speed {
 struct RtlSource {
   std::string module;
   Names files;
+  Names include_paths;
+  // Each value is Verilog text. A define may have none.
+  std::map<std::string, std::string> parameters;
+  std::map<std::string, std::string> defines;
+  // The whole `rtl` key, with its files and lines. Only rtl/host knows what a block's ports and
+  // registers may be, so it reads those keys from here.
+  YamlNode written;
   InputFiles read_through;  // The files are read in the same way as the platform that names them.
 };
 
