@@ -148,8 +148,8 @@ const Names& kernel_class_names() {
   return names;
 }
 
-Bytes McuSpec::scratch_for(const std::string& operator_type, DataType arithmetic,
-                           const Work& work) const {
+Bytes McuSpec::scratch_for(const std::string& operator_type, DataType arithmetic, const Work& work,
+                           bool /*has_4_bit_weights*/) const {
   if (work.macs() == 0 || work.kernel == KernelClass::opaque) {
     return {};
   }

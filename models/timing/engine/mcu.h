@@ -50,6 +50,7 @@ struct KernelLoop {
   double per_weight = 0;
   double per_input = 0;  // For each element of the input, however many windows it lies in.
   int64_t scratch_per_depth = 0;
+  bool reads_4_bits = false;  // If not, 4-bit weights must first be widened into scratch.
 
   double simple = 0;   // For each simple operation.
   double special = 0;  // For each exponential, root or division.
@@ -71,13 +72,15 @@ struct McuSpec {
 
   std::string library;
   std::array<Loops, 3> loops;  // For 8-bit integers, wider ones and floating point.
+  Loops int4_loops;            // For products of 8-bit data and 4-bit weights.
+  double widen_cycles = 0;     // The cycles to widen one 4-bit weight.
   double call_cycles = 0;
   KernelFamily family = KernelFamily::reference;
   Bytes pointer{4};
 
   // Returns the scratch that the operator's kernel asks for, by the library's `scratch_per_depth`.
   [[nodiscard]] Bytes scratch_for(const std::string& operator_type, DataType arithmetic,
-                                  const Work& work) const;
+                                  const Work& work, bool has_4_bit_weights = false) const;
   [[nodiscard]] Job job_for(const KernelCall& call) const;
   [[nodiscard]] double peak_macs_per_cycle(DataType type) const;
 };

@@ -37,6 +37,7 @@ struct AxisTiling {
   int64_t tiles = 0;
   std::vector<Piece> pieces;  // They are in order, and each tile ends with its piece of the space.
   std::vector<Usage> usage;   // By operand.
+  bool splits_bytes = false;  // A piece of a 4-bit tensor begins or ends inside a byte.
 };
 
 AxisTiling tile_axis(const FusionGroup& group, Loop loop, Halos halos);
