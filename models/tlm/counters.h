@@ -37,9 +37,10 @@ struct RtlAccount {
   std::string fault;  // It describes the first wrong byte that the part moved, if any.
 };
 
-// What an engine is waiting for: its own work, a memory, or the bus in front of that memory.
+// What an engine is waiting for: its own work, a memory, the bus in front of that memory, or its
+// weight decoder.
 struct StallCause {
-  enum class Kind { engine, memory, bus };
+  enum class Kind { engine, memory, bus, decoder };
 
   Kind kind = Kind::engine;
   int memory = 0;

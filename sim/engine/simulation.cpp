@@ -90,7 +90,10 @@ SteadyState measure_steady_state(const Platform& platform, Program& program,
 
 }  // namespace
 
-const std::string& name_of(const Platform& platform, int engine, const StallCause& stall_cause) {
+std::string name_of(const Platform& platform, int engine, const StallCause& stall_cause) {
+  if (stall_cause.kind == StallCause::Kind::decoder) {
+    return platform.engines[engine].name + ".decoder";
+  }
   if (stall_cause.kind == StallCause::Kind::engine) {
     return platform.engines[engine].name;
   }

@@ -18,7 +18,7 @@ namespace spillway::sim {
 using StallBreakdown = std::map<std::string, Duration>;
 
 // Names what an engine's command was waiting for.
-const std::string& name_of(const Platform& platform, int engine, const StallCause& stall_cause);
+std::string name_of(const Platform& platform, int engine, const StallCause& stall_cause);
 
 // Returns the name with the most time, or an empty one.
 std::string largest_of(const StallBreakdown& stalls);

@@ -10,6 +10,16 @@
 
 namespace spillway::inline graph {
 
+// The zeros that a what-if puts in the weights: all but `kept` of each `group`, or else a `share`
+// of each tensor.
+struct Pruning {
+  int64_t kept = 0;
+  int64_t group = 0;
+  double share = 0;
+
+  bool operator==(const Pruning&) const = default;
+};
+
 struct LoadOptions {
   std::map<std::string, Shape> input_shapes;  // An empty name stands for the only input.
 
@@ -21,6 +31,8 @@ struct LoadOptions {
 
   Names stop_at;  // These tensors become the outputs.
   std::optional<DataType> dtype;
+  std::optional<Pruning> sparsity;
+  std::optional<double> activation_sparsity;  // This share of each layer's input is zero.
   // Operators of no standard are taken at the shapes that the file records, and priced by their
   // bytes.
   bool allow_custom_ops = false;

@@ -5,6 +5,11 @@
 
 namespace spillway::inline graph {
 
+Bytes Tensor::encoded_room_for(int64_t elements) const {
+  const int64_t all = volume(shape);
+  return encoding->size - Bytes{share(encoding->size.count, all - elements, all)};
+}
+
 std::vector<int> Tensor::storage_order() const {
   std::vector<int> order;
   order.reserve(shape.size());

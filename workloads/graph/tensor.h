@@ -1,6 +1,7 @@
 // A tensor of the graph: its shape, type, quantization and storage order.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,6 +43,19 @@ struct Quantization {
   bool operator==(const Quantization&) const = default;
 };
 
+// How weights are stored for an NPU that skips zeros or decompresses. They keep this form in every
+// memory, and only that NPU and its like can read them.
+struct Encoding {
+  Bytes size;
+  Bytes decoded;          // The size after any decoder: the values that are kept, and the metadata.
+  Bytes metadata;         // It says where the values that are kept belong.
+  double multiplied = 1;  // The share of the weights that an array multiplies.
+  // The engines that can read them, by name, each with the share of its steps that is left.
+  std::map<std::string, double> steps;
+
+  bool operator==(const Encoding&) const = default;
+};
+
 class Contents;
 
 struct Tensor {
@@ -62,10 +76,19 @@ struct Tensor {
   std::shared_ptr<const Tensor> original;    // A constant as it was before it was retyped.
   bool is_stand_in = false;                  // The values or the type are not the file's.
   std::string unsupported_reason;            // Why its values cannot be worked out, if so.
+  bool is_pruned = false;                    // --sparsity has set some of its values to zero.
+  double stated_zeros = 0;  // The user says that this share of an activation's values is zero.
+  std::shared_ptr<const Encoding> encoding;
 
   [[nodiscard]] int rank() const { return size_of(shape); }
-  [[nodiscard]] Bytes bytes() const { return bytes_of(type, volume(shape)); }
-  [[nodiscard]] Bytes bytes(const Box& region) const { return bytes_of(type, volume(region)); }
+  // These three give the room that it takes in memory, which an encoding changes.
+  [[nodiscard]] Bytes bytes() const { return room_for(volume(shape)); }
+  [[nodiscard]] Bytes bytes(const Box& region) const { return room_for(volume(region)); }
+  [[nodiscard]] Bytes room_for(int64_t elements) const {
+    return encoding ? encoded_room_for(elements) : bytes_of(type, elements);
+  }
+  // An encoding is taken to be even, so a part of the elements takes that part of its size.
+  [[nodiscard]] Bytes encoded_room_for(int64_t elements) const;
   [[nodiscard]] bool is_constant() const { return role == TensorRole::constant; }
   [[nodiscard]] bool is_quantized() const { return !quantization.scales.empty(); }
   // Whether its integers stand for real numbers.

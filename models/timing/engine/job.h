@@ -30,12 +30,21 @@ struct Operand {
   [[nodiscard]] int64_t elements() const { return pattern.bytes().count * 8 / bits_of(type); }
 };
 
+// What an NPU's sparsity and its decoder make of one call's weights.
+struct WeightSavings {
+  double steps = 1;       // The share of a product's depth that the array still steps through.
+  double multiplies = 1;  // The share of the MACs that it still does.
+  double expansion = 1;   // Each byte of weights that it reads becomes this many in its buffer.
+  bool is_decoded = false;
+};
+
 struct KernelCall {
   std::string operator_type;
   DataType arithmetic = DataType::int8;
   Work work;
   std::vector<Operand> operands;
   bool input_has_offset = true;  // A zero point is subtracted from the left operand first.
+  WeightSavings savings;
 
   [[nodiscard]] Bytes bytes_as(Operand::Role role) const;
   [[nodiscard]] const Operand& first_as(Operand::Role role) const;
@@ -65,6 +74,7 @@ struct Job {
   double multiplies = 0;  // Each MAC counts for the cycles that it takes a multiplier.
   Cycles drain;  // After the last step, its results take these to leave the engine's pipeline.
   std::optional<ArrayWork> array;
+  Cycles decoder_wait;  // In this part of `compute`, the array waits for its weight decoder.
 
   // These are set for an engine in RTL, which handles real bytes itself.
   bool has_bytes = false;

@@ -18,6 +18,30 @@ enum class Dataflow {
   streaming
 };
 
+// The zeros that an array does not multiply.
+struct ZeroSkipping {
+  // With structured sparsity, it takes only `kept` of each `group` weights. Both are zero without.
+  int64_t kept = 0;
+  int64_t group = 0;
+  bool of_weights = false;  // It skips zeros wherever they lie in the weights.
+  bool of_activations = false;
+  double max_speedup = 0;  // This limits those two. Zero means no limit.
+
+  [[nodiscard]] bool exists() const { return group > 0 || of_weights || of_activations; }
+};
+
+// A unit between an NPU's port and its local buffer, which decompresses weights as they arrive.
+struct WeightDecoder {
+  enum class Codec { stated, huffman, lz4 };
+
+  double bytes_per_cycle = 0;  // It puts out this many. Zero means that there is no decoder.
+  Codec codec = Codec::stated;
+  double ratio = 1;  // It counts only if it is stated. A codec's ratio is measured on the weights.
+
+  [[nodiscard]] bool exists() const { return bytes_per_cycle > 0; }
+  bool operator==(const WeightDecoder&) const = default;
+};
+
 // Half of the local buffer holds operands that are used again, and the other half holds partial
 // sums.
 struct NpuSpec {
@@ -43,6 +67,8 @@ struct NpuSpec {
   // The simple operations for each result, by the operator's type or for every `lookup`.
   std::map<std::string, double> vector_ops;
   Cycles setup_cycles;
+  ZeroSkipping sparsity;
+  WeightDecoder decoder;
 
   // Returns the cycles of one product of (m x k) by (k x n), filling and draining included, if each
   // cell does one MAC a cycle.
