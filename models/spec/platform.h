@@ -28,6 +28,8 @@
 
 namespace spillway::inline hw {
 
+struct Silicon;
+
 // The key that sets a memory's speed, with its present value. `advise` uses it to try a faster
 // memory.
 struct Speed {
@@ -58,6 +60,7 @@ struct MemorySpec {
   Address base = 0;
   Bytes size;
   bool is_writable = true;
+  bool is_on_chip = false;
   bool grows = false;  // The memory grows to hold whatever pools are asked of it.
   std::optional<int> bus;
   std::optional<Speed> speed;  // This is empty if the memory follows the system's clock.
@@ -178,6 +181,7 @@ struct Platform {
   // as they were written, with their files and lines, for sim/imports to read.
   std::optional<YamlNode> imports;
   std::optional<Supply> supply;  // The energy figures of on-chip parts already allow for it.
+  std::shared_ptr<const Silicon> silicon;  // The area and leakage of the parts.
   RuntimeSpec runtime;
   RuntimeSpec usual_runtime;  // This is the platform's default, even if another was chosen.
   // These are the runtime's overheads for the model that the pools were laid out for.

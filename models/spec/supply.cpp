@@ -47,6 +47,7 @@ Supply read_supply(const YamlNode& node) {
     return source.regulator == Supply::Regulator::ldo ? source.volts / core_volts : 1 / efficiency;
   };
   Supply supply = read_source(node, core_volts);
+  supply.core_volts = core_volts;
   supply.factor =
       drawn_per_watt(supply) / drawn_per_watt(read_source(node.at("figures_at"), core_volts));
   return supply;

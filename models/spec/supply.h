@@ -16,6 +16,7 @@ struct Supply {
   // The energy figures of on-chip parts were stated for some supply. This factor carries them over
   // to the present one.
   double factor = 1;
+  double core_volts = 0;
 
   void scale(EnergySpec& energy) const;
   [[nodiscard]] std::string description() const;  // Such as "1.8 V through an LDO".

@@ -42,14 +42,14 @@ LowPowerState read_low_power_state(const YamlNode& entry, const EnergySpec& ener
 
 }  // namespace
 
-EnergySpec read_energy(const YamlNode& part, Names uses) {
+EnergySpec read_energy(const YamlNode& part, Names uses, const EnergySpec& derived) {
   const bool is_memory = contains(uses, "active");
   if (const YamlNode* section = part.find("energy")) {
     uses.emplace_back("static");
     uses.insert(uses.end(), power_mode_names.begin(), power_mode_names.end());
     section->allow_only(uses);
   }
-  EnergySpec energy;
+  EnergySpec energy = derived;
   std::vector<const YamlNode*> states;
   const std::vector<YamlNode> entries = part.section("energy");
   for (const YamlNode& entry : entries) {
@@ -72,6 +72,7 @@ EnergySpec read_energy(const YamlNode& part, Names uses) {
       continue;
     }
     energy.low_power.push_back(read_low_power_state(*entry, energy, is_memory));
+    energy.low_power.back().is_relative = is_relative;
   }
   return energy;
 }

@@ -36,8 +36,9 @@ struct LowPowerState {
   // A memory draws this much more for each block that holds something worth keeping.
   double retention_watts = 0;
   Bytes retention_block{1};
-  Duration wake_time;      // The part draws its `static` power while it wakes.
-  double wake_joules = 0;  // Each waking takes this beside that power.
+  Duration wake_time;        // The part draws its `static` power while it wakes.
+  double wake_joules = 0;    // Each waking takes this beside that power.
+  bool is_relative = false;  // The power was given as a percentage of `static`.
 };
 
 struct EnergySpec {
@@ -50,8 +51,8 @@ struct EnergySpec {
   }
 };
 
-// Reads the `energy` key of a part, which may give figures for `uses` for `static`, and for
-// low-power states.
-EnergySpec read_energy(const YamlNode& part, Names uses);
+// Reads the `energy` key of a part, which may give figures for `uses`, for `static`, and for
+// low-power states. Any figure that it does not give is taken from `derived`.
+EnergySpec read_energy(const YamlNode& part, Names uses, const EnergySpec& derived = {});
 
 }  // namespace spillway::inline hw

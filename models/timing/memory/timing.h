@@ -73,6 +73,7 @@ class SingleServer {
 std::unique_ptr<MemoryTiming> read_sram(const Keys& keys);
 std::unique_ptr<MemoryTiming> read_serial_memory(const Keys& keys);
 std::unique_ptr<MemoryTiming> read_parallel_flash(const Keys& keys);
+std::unique_ptr<MemoryTiming> read_mram(const Keys& keys);
 std::unique_ptr<MemoryTiming> read_dram(const Keys& keys);
 
 }  // namespace spillway::inline hw
