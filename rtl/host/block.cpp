@@ -57,9 +57,13 @@ VerilatedBlock::VerilatedBlock(Design design, const std::string& library, Waves 
     : design_{std::move(design)},
       waves_{std::move(waves)},
       harness_{harness_in(library)},
-      instance_{harness_.create(waves_.path.c_str())},
-      clock_{port("clk_i", 1)} {
+      instance_{harness_.create(waves_.path.c_str())} {
   start_watchdog();
+  reset();
+}
+
+void VerilatedBlock::reset() {
+  clocks_.push_back(port("clk_i", 1));
   const Signal running = port("rst_ni", 1);
   for (const bool level : {true, false}) {
     running.set_high(level);
@@ -71,14 +75,24 @@ VerilatedBlock::VerilatedBlock(Design design, const std::string& library, Waves 
   cycles_ = 0;
 }
 
+std::optional<Signal> VerilatedBlock::find_port(const std::string& name) const {
+  // Verilator respells a name that C++ reserves, such as `interrupt` or one with two underscores.
+  for (const std::string& spelt : {replace_all(name, "__", "___05F"), "__SYM__" + name}) {
+    std::size_t size = 0;
+    int bits = 0;
+    if (void* data = harness_.port(instance_, spelt.c_str(), &size, &bits)) {
+      return Signal{data, size, bits};
+    }
+  }
+  return std::nullopt;
+}
+
 Signal VerilatedBlock::port(const std::string& name, int64_t bits) const {
-  std::size_t size = 0;
-  int width = 0;
-  void* data = harness_.port(instance_, name.c_str(), &size, &width);
-  if (data == nullptr || width != bits) {
+  const std::optional<Signal> found = find_port(name);
+  if (!found || found->bits() != bits) {
     complain(fmt::format("needs a port '{}' of {}", name, counted(bits, "bit")));
   }
-  return {data, size};
+  return *found;
 }
 
 void VerilatedBlock::run_from(Duration start, Frequency clock) {
@@ -114,13 +128,17 @@ void VerilatedBlock::dump(int64_t half_cycles) {
 }
 
 void VerilatedBlock::settle() {
-  clock_.set_high(false);
+  for (const Signal& clock : clocks_) {
+    clock.set_high(false);
+  }
   evaluate();
 }
 
 void VerilatedBlock::clock() {
   dump(0);
-  clock_.set_high(true);
+  for (const Signal& clock : clocks_) {
+    clock.set_high(true);
+  }
   evaluate();
   dump(1);
   ++cycles_;
@@ -145,13 +163,14 @@ void VerilatedBlock::note_fault(std::string_view cause) {
   }
 }
 
-void VerilatedBlock::expect_progress(bool has_progressed) {
+void VerilatedBlock::expect_progress(bool has_progressed,
+                                     const std::function<std::string()>& awaited) {
   // It was chosen by hand, to lie far beyond any latency and still be reached within a second.
   constexpr int64_t patience = 100'000;
   idle_cycles_ = has_progressed ? 0 : idle_cycles_ + 1;
   if (idle_cycles_ > patience) {
-    complain(fmt::format("hangs: it has work, but has done nothing for {} cycles",
-                         with_commas(patience)));
+    complain(fmt::format("hangs: it has work, but has done nothing for {} cycles{}",
+                         with_commas(patience), awaited ? awaited() : ""));
   }
 }
 

@@ -3,7 +3,9 @@
 
 #include <cstring>
 #include <functional>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "rtl/harness/harness.h"
 #include "rtl/host/design.h"
@@ -13,10 +15,12 @@ namespace spillway::rtl {
 // A port of a verilated block. An element of a packed array must be whole bytes.
 class Signal {
  public:
-  Signal(void* data, std::size_t size) : data_{static_cast<char*>(data)}, size_{size} {}
+  Signal(void* data, std::size_t size, int64_t bits)
+      : data_{static_cast<char*>(data)}, size_{size}, bits_{bits} {}
 
   [[nodiscard]] std::string_view bytes() const { return {data_, size_}; }
   [[nodiscard]] char* data() const { return data_; }
+  [[nodiscard]] int64_t bits() const { return bits_; }
 
   // These two handle a port of at most 64 bits.
   [[nodiscard]] std::uint64_t get() const {
@@ -39,6 +43,7 @@ class Signal {
  private:
   char* data_;
   std::size_t size_;
+  int64_t bits_;
 };
 
 struct Waves {
@@ -63,6 +68,8 @@ class VerilatedBlock {
   [[nodiscard]] int64_t parameter(const std::string& name) const {
     return design_.parameters.at(name);
   }
+  [[nodiscard]] const Design& design() const { return design_; }
+  [[nodiscard]] std::optional<Signal> find_port(const std::string& name) const;
   [[nodiscard]] Signal port(const std::string& name, int64_t bits) const;
   [[nodiscard]] int64_t cycles() const { return cycles_; }
   [[nodiscard]] bool is_users() const { return !design_.own.files.empty(); }
@@ -76,8 +83,9 @@ class VerilatedBlock {
   // Wrong bytes do not end the run. The first such fault is kept.
   void note_fault(std::string_view cause);
   [[nodiscard]] const std::string& fault() const { return fault_; }
-  // Detects a hang. Call it in each cycle in which the block has work left.
-  void expect_progress(bool has_progressed);
+  // Detects a hang. Call it in each cycle in which the block has work left. `awaited` ends the
+  // message.
+  void expect_progress(bool has_progressed, const std::function<std::string()>& awaited = {});
 
   void write_coverage(const std::string& path) const {
     harness_.write_coverage(instance_, path.c_str());
@@ -85,6 +93,7 @@ class VerilatedBlock {
 
  private:
   [[nodiscard]] std::string described(std::string_view cause) const;
+  void reset();
   void evaluate();
   void dump(int64_t half_cycles);
 
@@ -92,7 +101,7 @@ class VerilatedBlock {
   Waves waves_;
   const SpillwayHarness& harness_;
   void* instance_;
-  Signal clock_;
+  std::vector<Signal> clocks_;
   int64_t cycles_ = 0;
   int64_t idle_cycles_ = 0;
   Duration start_;

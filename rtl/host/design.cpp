@@ -4,6 +4,13 @@
 
 namespace spillway::rtl {
 
+std::string Design::module() const {
+  if (!own.module.empty()) {
+    return own.module;
+  }
+  return is_weight_stationary ? "npu_ws" : block_names[static_cast<std::size_t>(kind)];
+}
+
 Design design_for(const EngineSpec& engine) {
   if (const NpuSpec* npu = engine.npu()) {
     constexpr int64_t longest_side = 128;
