@@ -20,6 +20,10 @@ const Operand& KernelCall::first_as(Operand::Role role) const {
   return found != operands.end() ? *found : absent;
 }
 
+bool KernelCall::has_4_bit_weights() const {
+  return !is_float(arithmetic) && bits_of(first_as(Operand::Role::right).type) == 4;
+}
+
 std::vector<Stream> streams_of(const KernelCall& call, int64_t left_passes, int64_t right_passes) {
   std::vector<Stream> streams;
   for (const Operand& operand : call.operands) {

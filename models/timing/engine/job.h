@@ -48,6 +48,8 @@ struct KernelCall {
 
   [[nodiscard]] Bytes bytes_as(Operand::Role role) const;
   [[nodiscard]] const Operand& first_as(Operand::Role role) const;
+  // Whether it multiplies integers by 4-bit weights.
+  [[nodiscard]] bool has_4_bit_weights() const;
 };
 
 // The part of a job that an 8-bit array does.
