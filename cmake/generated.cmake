@@ -3,6 +3,8 @@
 spillway_embed(spillway_readers readers built_in_workloads configs/networks/builtin/*.yaml)
 spillway_embed(spillway_spec hw built_in_platforms configs/platforms/*.yaml)
 spillway_embed(spillway_spec hw built_in_parts configs/parts/*.yaml)
+spillway_embed(spillway_spec hw built_in_technologies configs/technologies/*.yaml)
+spillway_embed(spillway_spec hw built_in_sram_tables configs/technologies/*.csv)
 spillway_embed(spillway_rtl rtl rtl_sources rtl/dma/* rtl/psram/* rtl/npu/* rtl/harness/*)
 spillway_embed(spillway_report report page_parts
   sim/report/page.* sim/run/run.js sim/run/scenario/scenario.js

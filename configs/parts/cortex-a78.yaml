@@ -12,4 +12,5 @@ outstanding: 1          # assumed
 pools: [fast, slow, weights]  # assumed
 direct: true            # assumed
 instruction_set: neon
+gates: 8000000  # assumed: without caches
 energy: {cycle: 350 pJ, static: 50 mW}  # assumed

@@ -19,4 +19,5 @@ cycles:
   fmac: 3     # [timings]
   falu: 1     # assumed
   fdiv: 14    # assumed
+gates: 120000  # assumed: without caches
 energy: {cycle: 100 pJ, static: 1 mW}  # assumed

@@ -19,4 +19,5 @@ cycles:
   fmac: {fitted: 1.297, prior: 2.0, least: 1, most: 3}    # fitted: 3 cycles, which integer instructions can overlap
   falu: 1     # assumed
   fdiv: 14    # assumed
+gates: 100000  # assumed: without caches
 energy: {cycle: 150 pJ, static: 1 mW}  # assumed

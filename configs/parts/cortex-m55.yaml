@@ -3,4 +3,5 @@
 version: 1
 extends: cortex-m85
 cycles: {load: 1.25, store: 1, mac: 1, alu: 1, branch: 2, vmac: 1.1, valu: 1.4}  # assumed, after [llvm]
+gates: 450000  # assumed: without caches
 energy: {cycle: 150 pJ, static: 10 mW}  # assumed

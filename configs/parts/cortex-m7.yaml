@@ -19,4 +19,5 @@ cycles:
   fmac: 3     # assumed: on one accumulator
   falu: 1     # assumed
   fdiv: 14    # assumed
+gates: 400000  # assumed: without caches
 energy: {cycle: 400 pJ, static: 10 mW}  # assumed

@@ -24,4 +24,5 @@ cycles:
   vstore: 1.5 # assumed
   vmac: 1.1   # assumed: beside a load
   valu: {fitted: 1.272, prior: 1.3, least: 0.7, most: 2}  # fitted
+gates: 1000000  # assumed: without caches
 energy: {cycle: 450 pJ, static: 15 mW}  # assumed

@@ -23,4 +23,5 @@ cycles:
   vstore: 1     # assumed
   vmac: 1       # assumed
   valu: 1       # assumed
+gates: 450000  # assumed: without caches
 energy: {cycle: 200 pJ}  # assumed

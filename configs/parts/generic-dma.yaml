@@ -9,4 +9,3 @@ port_width: 8                 # assumed
 burst: 256                    # assumed
 outstanding: 2                # assumed
 pools: [fast, slow, weights]  # assumed
-energy: {cycle: 2 pJ}         # assumed

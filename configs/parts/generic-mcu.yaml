@@ -5,3 +5,4 @@ clock: 240 MHz          # assumed
 kernels: blocked        # assumed
 pools: [fast, weights]  # assumed
 fetch_cycles: {prior: 0.0, least: 0, most: 2}  # assumed
+energy: null  # The technology gives its figures.

@@ -1,5 +1,4 @@
 # A small int8 systolic NPU with a vector unit
-# [horowitz] M. Horowitz, "Computing's energy problem", ISSCC 2014
 version: 1
 kind: npu
 clock: 240 MHz                       # assumed
@@ -21,7 +20,3 @@ operators:                           # assumed
    add, sub, mul, minimum, maximum, quantize,
    relu, clip, leaky_relu, prelu, sigmoid, tanh, hard_swish, hard_sigmoid,
    resize, concat, split, slice, pad, copy, reshape]
-energy:
-  mac: {value: 0.23 pJ, source: "Horowitz, ISSCC 2014: an 8-bit multiply and add at 45 nm"}  # [horowitz]
-  cycle: 20 pJ                       # assumed: its buffer, control and clocks
-  static: 1 mW                       # assumed

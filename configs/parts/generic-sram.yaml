@@ -5,4 +5,3 @@ width: 16          # assumed
 banks: 4           # assumed
 ports: 3           # assumed: one each for a core, an NPU and a DMA engine
 latency_cycles: 1  # assumed
-energy: {read: 4 pJ, write: 4 pJ, static: 0.1 mW}  # assumed

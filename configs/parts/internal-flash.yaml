@@ -5,4 +5,3 @@ kind: flash
 interface: parallel  # assumed
 width: 16            # assumed
 wait_states: 5       # [bench]
-energy: {read: 10 pJ}  # assumed

@@ -20,4 +20,5 @@ cycles:
   fmac: 4     # [gcc], on one accumulator
   falu: 2     # assumed
   fdiv: 30    # assumed: a sequence of instructions
+gates: 350000  # assumed: without caches
 energy: {cycle: 250 pJ}  # assumed

@@ -14,6 +14,7 @@
 # [datasheet] is the ESP32-P4 datasheet: tables 5-7 and 5-8
 # [winbond] W25Q128JV datasheet: general description
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: tflm-esp-nn
 runtimes:
   tflm-reference:
@@ -33,7 +34,11 @@ memories:
     interleave: 128 KiB  # assumed
     ports: 2           # assumed
     latency_cycles: 0  # assumed: the first level's miss_cycles hold it
-    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [datasheet]
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [datasheet]
   flash:
     part: w25q128jv    # [example]: 16 MiB in quad I/O
     base: 0x40000000   # [soc]
@@ -98,6 +103,7 @@ engines:
     burst: 64             # assumed
     outstanding: 1        # assumed
     pools: [fast, slow]   # assumed
+    energy: {cycle: 2 pJ}  # assumed
 pools:
   fast:    {memory: sram, size: 384 KiB}  # assumed: the rest is for code, stacks and the heap
   slow:    {memory: psram, size: 0}       # assumed: unused unless -m asks for it

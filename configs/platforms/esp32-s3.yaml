@@ -14,6 +14,7 @@
 # [copies] is project-x51/esp32-s3-memorycopy: README.md
 # [winbond] W25Q128JV datasheet: general description
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: tflm-esp-nn
 runtimes:
   tflm-reference:
@@ -32,7 +33,11 @@ memories:
     interleave: 64 KiB # assumed
     ports: 2           # assumed
     latency_cycles: 0  # assumed
-    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [datasheet]
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [datasheet]
   flash:
     part: w25q128jv       # [example]
     base: 0x3C000000      # [soc]
@@ -91,6 +96,7 @@ engines:
     burst: 32             # [gdma] allows 16, 32 or 64
     outstanding: 1        # assumed
     pools: [fast, slow]   # assumed
+    energy: {cycle: 2 pJ}  # assumed
 pools:
   fast:    {memory: sram, size: 256 KiB}  # assumed: the rest is for code, stacks and the heap
   slow:    {memory: psram, size: 0}       # assumed: unused unless -m asks for it

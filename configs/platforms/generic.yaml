@@ -1,6 +1,6 @@
 # A made-up microcontroller with an int8 NPU, octal PSRAM and quad flash; its memories grow on demand
 # Every figure here is assumed. Each memory and engine takes its timings from the default part of
-# its kind; 'spillway list' names them.
+# its kind; 'spillway list' names them. What is on the chip has the energy of the default technology.
 version: 1
 memories:
   sram:
@@ -48,7 +48,13 @@ engines:
       idle: 100%  # assumed
       gated: {value: 20%, wake_time: 10 us}  # assumed
       asleep: {value: 1%, wake_time: 200 us}  # assumed
-  dma: {kind: dma, channels: 2}  # assumed
+  dma:
+    kind: dma
+    channels: 2  # assumed
+    energy:
+      idle: 100%  # assumed
+      gated: {value: 20%, wake_time: 10 us}  # assumed
+      asleep: {value: 1%, wake_time: 200 us}  # assumed
 pools:
   fast:    {memory: sram, size: 256 KiB}  # assumed
   slow:    {memory: psram}

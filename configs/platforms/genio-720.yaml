@@ -6,6 +6,7 @@
 # [delegate] ChromiumOS platform/tflite: delegate/mtk_neuron
 # [guide] MediaTek's "Platform-Aware Model Design Guide" and "MDLA 3.0 Guidelines", for the generation before
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: neuron
 memories:
   l1:
@@ -16,7 +17,11 @@ memories:
     width: 256         # assumed
     banks: 16          # assumed
     ports: 4           # assumed
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
   dram:
     kind: dram
     base: 0x40000000   # [evk]
@@ -77,6 +82,7 @@ engines:
     port_width: 64     # assumed
     burst: 4096        # assumed
     outstanding: 4     # assumed
+    energy: {cycle: 2 pJ}  # assumed
 pools:
   fast:    {memory: l1}
   slow:    {memory: dram, size: 6 GiB}  # assumed

@@ -2,6 +2,7 @@
 # [zephyr] zephyrproject-rtos/zephyr: dts/arm/nordic/nrf5340_cpuapp_qkaa.dtsi
 # [spec] nRF5340 Product Specification
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: tvm-cmsis-nn
 memories:
   sram:
@@ -12,6 +13,9 @@ memories:
     latency_cycles: 0  # assumed
     slower_part: {from: 256 KiB, wait_cycles: 4}  # [spec]: up to four more cycles an access
     energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
       idle:
         value: 0  # assumed: the core's states are the whole chip's
         retention: {power: 90 nW, per: 4 KiB}  # assumed: 30 nA at 3 V for each section, as recalled of the nRF52
@@ -21,7 +25,9 @@ memories:
     size: 1 MiB        # [zephyr]
     width: 16          # assumed
     wait_states: 4     # assumed
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 10 pJ  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 8 KiB        # [spec]
@@ -42,7 +48,7 @@ engines:
         value: 4.5 uW  # assumed: 1.5 uA at 3 V in System ON idle with the RTC, as others quote [spec]
         wake_time: 25 us  # assumed: for the regulator and the oscillator
         wake_energy: 0.2 uJ  # assumed: about 3 mA while it wakes
-  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
+  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1, energy: {cycle: 2 pJ}}  # assumed
 pools:
   fast:    {memory: sram}
   weights: {memory: flash}

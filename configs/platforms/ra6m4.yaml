@@ -3,6 +3,7 @@
 # [fsp] renesas/fsp: ra/fsp/src/bsp/mcu/ra6m4/bsp_feature.h
 # The SRAM's one wait state [fsp] is within fetch_cycles.
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: tflm-cmsis-nn
 memories:
   sram:
@@ -11,14 +12,20 @@ memories:
     size: 256 KiB      # [zephyr]
     width: 4           # assumed
     latency_cycles: 0  # assumed
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
   flash:
     part: internal-flash
     base: 0x00000000   # [zephyr]
     size: 1 MiB        # [zephyr]
     width: 16          # assumed
     wait_states: 3     # [fsp]
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 10 pJ  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 2 KiB        # assumed: the code cache, which serves data from flash too
@@ -40,7 +47,7 @@ engines:
         value: 2.3 mW  # assumed: about 0.7 mA at 3.3 V in Software Standby, as recalled from its datasheet
         wake_time: 250 us  # assumed: mostly for the PLL
         wake_energy: 4 uJ  # assumed: about 5 mA while it wakes
-  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
+  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1, energy: {cycle: 2 pJ}}  # assumed
 pools:
   fast:    {memory: sram}
   weights: {memory: flash}

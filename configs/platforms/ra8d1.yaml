@@ -3,6 +3,7 @@
 # [fsp] renesas/fsp: ra/fsp/src/bsp/mcu/ra8d1/bsp_feature.h
 # [mlperf] mlcommons/tiny_results_v1.2: closed/Renesas, which uses the DTCM where the arena fits
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: tflm-cmsis-nn
 memories:
   dtcm:
@@ -11,7 +12,11 @@ memories:
     size: 64 KiB       # assumed
     width: 8           # assumed
     latency_cycles: 0  # assumed
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
   sram:
     kind: sram
     base: 0x22000000   # [zephyr]
@@ -19,7 +24,11 @@ memories:
     clock: 240 MHz     # [mlperf]
     width: 8           # assumed: 64-bit AXI
     bus: axi
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
   flash:
     part: internal-flash
     base: 0x02000000   # [zephyr]
@@ -28,7 +37,9 @@ memories:
     width: 32          # assumed: two words, the second of them prefetched
     wait_states: 4     # [fsp]
     bus: axi
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 10 pJ  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
 buses:
   axi:
     width: 8           # assumed
@@ -52,7 +63,7 @@ engines:
         value: 2.3 mW  # assumed: about 0.7 mA at 3.3 V in Software Standby with all RAM kept, as recalled from its datasheet
         wake_time: 300 us  # assumed: mostly for the regulator and the PLL
         wake_energy: 6 uJ  # assumed: about 10 mA while it wakes
-  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
+  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1, energy: {cycle: 2 pJ}}  # assumed
 pools:
   fast:    {memory: [dtcm, sram]}
   weights: {memory: flash}

@@ -3,6 +3,7 @@
 # [ruhmi] the settings that Renesas's RUHMI gives Vela: 1.86 GB/s from MRAM, and up to 2 GB/s to or from SRAM
 # Its Cortex-M33 and tightly coupled memories are left out.
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: vela
 memories:
   sram:
@@ -12,7 +13,11 @@ memories:
     clock: 250 MHz     # [zephyr]
     width: 8           # [ruhmi]
     latency_cycles: 4  # [ruhmi]
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
   mram:
     part: internal-flash
     base: 0x02000000   # [zephyr]
@@ -20,7 +25,9 @@ memories:
     clock: 250 MHz     # [zephyr]
     width: 32          # assumed
     wait_states: 3.3   # [ruhmi]
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 10 pJ  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
   sdram:
     kind: dram
     base: 0x68000000   # [zephyr]
@@ -70,7 +77,7 @@ engines:
     part: ethos-u55
     clock: 500 MHz   # [zephyr]
     energy: {idle: 0}  # assumed: the core's states are the whole chip's
-  dma: {kind: dma, clock: 500 MHz, channels: 1, burst: 128}  # assumed: the NPU's own
+  dma: {kind: dma, clock: 500 MHz, channels: 1, burst: 128, energy: {cycle: 2 pJ}}  # assumed: the NPU's own
 pools:
   fast:    {memory: sram}
   slow:    {memory: sdram, size: 0}  # assumed: unused unless -m asks for it

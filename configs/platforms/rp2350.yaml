@@ -5,6 +5,7 @@
 # [bench] harston/PicoBench: docs/board-comparison.md, on a WeAct RP2350B
 # [winbond] W25Q128JV datasheet: general description
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: tigris-cmsis-nn
 memories:
   sram:
@@ -16,6 +17,9 @@ memories:
     ports: 6           # [datasheet]
     latency_cycles: 0  # [datasheet]
     energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
       idle:
         value: 0  # [datasheet]: the core's states are the whole chip's
         source: "RP2350 datasheet: 548 uW in P1.0, with both halves of SRAM, and 204 uW in P1.3, with neither"
@@ -79,6 +83,7 @@ engines:
     port_width: 4   # [bench]: 3.98 bytes a cycle from SRAM to SRAM
     burst: 4        # [sdk]: a word at a time
     outstanding: 1  # assumed
+    energy: {cycle: 2 pJ}  # assumed
 pools:
   fast:    {memory: sram, size: 448 KiB}  # assumed: the rest is for stacks and the heap
   slow:    {memory: psram, size: 0}       # assumed: unused unless -m asks for it

@@ -5,6 +5,7 @@
 # [bench] raws-labs/tigris-bench: cortex-m-deployability/boards
 # [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 421, at 25 C
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: tflm-cmsis-nn
 memories:
   sram:
@@ -13,14 +14,20 @@ memories:
     size: 128 KiB      # [map]
     width: 4           # assumed
     latency_cycles: 0  # assumed
-    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [power]
   flash:
     part: internal-flash
     base: 0x08000000   # [map]
     size: 512 KiB      # [map]
     width: 16          # [manual]
     wait_states: 5     # [bench]
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 10 pJ  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 128          # [hal]: the data lines of the ART accelerator
@@ -51,7 +58,7 @@ engines:
         source: "ST's power calculator: 55 uA in Stop with under-drive and the flash off at 3.3 V"
         wake_time: 350 us  # assumed: 100 us more, for the regulator and the flash
         wake_energy: 6 uJ  # assumed: about 5 mA while it wakes
-  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
+  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1, energy: {cycle: 2 pJ}}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's
   regulator: ldo        # assumed: it has no SMPS of its own

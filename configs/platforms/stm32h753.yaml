@@ -6,6 +6,7 @@
 # The 352 KiB of SRAM in its other domains are left out.
 # [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 450, at 25 C
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: tflm-cmsis-nn
 memories:
   dtcm:
@@ -14,7 +15,11 @@ memories:
     size: 128 KiB      # [map]
     width: 8           # assumed
     latency_cycles: 0  # assumed
-    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [power]
   sram:
     kind: sram
     base: 0x24000000   # [map]
@@ -22,7 +27,11 @@ memories:
     clock: 240 MHz     # [bench]
     width: 8           # assumed: 64-bit AXI
     bus: axi
-    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [power]
   flash:
     part: internal-flash
     base: 0x08000000   # [map]
@@ -31,7 +40,9 @@ memories:
     width: 32          # [cmsis]
     wait_states: 4     # [bench]
     bus: axi
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 10 pJ  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
 buses:
   axi:
     width: 8           # assumed
@@ -64,7 +75,7 @@ engines:
         source: "ST's power calculator: 1.27 mA in Stop at scale 5 and 3 V, taken at 3.3 V"
         wake_time: 250 us  # assumed: 50 us more, for the regulator
         wake_energy: 12 uJ  # assumed: about 15 mA while it wakes
-  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
+  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1, energy: {cycle: 2 pJ}}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's
   regulator: ldo        # assumed: it has no SMPS of its own

@@ -5,6 +5,7 @@
 # [openocd] OpenOCD's flash driver for it
 # [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 480, at 25 C
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: x-cube-ai-10
 memories:
   dtcm:
@@ -13,14 +14,22 @@ memories:
     size: 128 KiB      # [map]
     width: 8           # assumed
     latency_cycles: 0  # assumed
-    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [power]
   sram:
     kind: sram
     base: 0x24000000   # [map]
     size: 1 MiB        # [map]
     width: 8           # assumed: 64-bit AXI
     bus: axi
-    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [power]
   flash:
     part: internal-flash
     base: 0x08000000   # [map]
@@ -28,7 +37,9 @@ memories:
     width: 16          # [openocd]
     wait_states: 6     # [cube]
     bus: axi
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 10 pJ  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
 buses:
   axi:
     width: 8           # assumed
@@ -63,7 +74,7 @@ engines:
         value: 106 uW  # assumed: 32 uA in DStop2 with all RAM kept, as recalled from ST's summary; [power] lacks that mode
         wake_time: 250 us  # assumed: 50 us more, for the regulator
         wake_energy: 4 uJ  # assumed: about 5 mA while it wakes
-  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
+  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1, energy: {cycle: 2 pJ}}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's
   regulator: smps       # [cube]: the -Q parts have one

@@ -5,6 +5,7 @@
 # [st] ST's summary of the part
 # [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 470, at 25 C
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: tvm-cmsis-nn
 memories:
   sram:
@@ -14,6 +15,9 @@ memories:
     width: 4           # assumed
     latency_cycles: 0  # assumed
     energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
       idle:
         value: 0  # [power]: the core's states are the whole chip's
         retention: {power: 0.7 uW, per: 64 KiB}  # assumed: Stop 2 takes about 1.3 uA more if SRAM3's 384 KiB are kept
@@ -23,7 +27,9 @@ memories:
     size: 2 MiB        # [map]
     width: 8           # assumed: dual-bank mode
     wait_states: 5     # [hal]
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 10 pJ  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 256          # [hal]: the data lines of the ART accelerator
@@ -55,7 +61,7 @@ engines:
         source: "ST's power calculator: 3.05 uA in Stop 2 with the RTC at 3 V, taken at 3.3 V"
         wake_time: 63.1 us  # [power] gives 13.1 us, and 50 more are assumed for the PLL
         wake_energy: 0.74 uJ  # [power]: 3.55 mA for that time
-  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
+  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1, energy: {cycle: 2 pJ}}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's
   regulator: ldo        # assumed: only the -P parts take an external SMPS

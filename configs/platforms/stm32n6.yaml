@@ -5,6 +5,7 @@
 # [power] the same repository as [clocks]: Utilities/pwr_scripts/README.md, measured on the core's supply alone
 # [sleep] espressif/esp-idf: components/esp_pm/Kconfig, on leaving half sleep
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: neural-art
 memories:
   sram:
@@ -15,7 +16,11 @@ memories:
     width: 8           # [pools]
     # AXISRAM2 comes last here, although its addresses are lower, since the compiler fills it last.
     slower_part: {from: 1792 KiB, clock: 400 MHz}  # [clocks]
-    energy: {idle: {value: 0, source: "within the core's states, which are the whole chip's"}}  # [power]
+    energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
+      idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [power]
   flash:
     part: mx25lm51245g # assumed: it stands for [zephyr]'s MX66UW1G45G
     base: 0x70000000   # [pools]
@@ -69,7 +74,7 @@ engines:
     energy:
       cycle: 160 pJ  # assumed: about what the other figures leave of [power]'s 265 mW for Tiny YOLOv2
       idle: {value: 0, source: "within the core's states, which are the whole chip's"}  # [power]
-  dma: {kind: dma, clock: 400 MHz, burst: 1024}  # assumed
+  dma: {kind: dma, clock: 400 MHz, burst: 1024, energy: {cycle: 2 pJ}}  # assumed
 pools:
   fast:    {memory: [sram, psram]}
   slow:    {memory: psram, size: 0}  # assumed: unused unless -m asks for it

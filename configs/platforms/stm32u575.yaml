@@ -6,6 +6,7 @@
 # [power] STM32CubeMX's power calculator, database 6.0.141: db/plugins/power, die 482, at 25 C
 # [datasheet] ST's datasheet of the STM32U585, which is the same die: tables 75 and 76
 version: 1
+technology: none  # No table describes this chip's process, so it has no area.
 runtime: x-cube-ai-10
 memories:
   sram:
@@ -15,6 +16,9 @@ memories:
     width: 4           # assumed
     latency_cycles: 0  # assumed
     energy:
+      read: 4 pJ  # assumed
+      write: 4 pJ  # assumed
+      static: 0.1 mW  # assumed
       idle:
         value: 0  # [power]: the core's states are the whole chip's
         source: "ST's power calculator: Stop 3 takes 4.3 uA with all SRAM and 1.8 uA with none, at 3 V on the SMPS"
@@ -25,7 +29,9 @@ memories:
     size: 2 MiB        # [map]
     width: 16          # [training]: the cache is refilled 128 bits at a time
     wait_states: 4     # [hal]
-    energy: {idle: 0}  # assumed: the core's states are the whole chip's
+    energy:
+      read: 10 pJ  # assumed
+      idle: 0  # assumed: the core's states are the whole chip's
 caches:
   flash_cache:
     size: 8 KiB        # [zephyr]: the instruction cache, which serves data from flash too
@@ -56,7 +62,7 @@ engines:
         source: "ST's power calculator: 2.15 uA in Stop 3 with the RTC and 8 KiB of SRAM at 3 V on the SMPS"
         wake_time: 210 us  # [datasheet] gives 130 us and 48 to reach range 1; the rest is assumed for the PLL
         wake_energy: 0.6 uJ  # assumed: about 1 mA while it wakes
-  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1}  # assumed
+  dma: {kind: dma, port_width: 4, burst: 16, dimensions: 1, energy: {cycle: 2 pJ}}  # assumed
 supply:
   voltage: 3.3 V        # assumed: the board's
   regulator: smps       # [zephyr]: the -Q parts have one

@@ -4,6 +4,7 @@
 #include "models/spec/loading/flash_clock.h"
 #include "models/spec/loading/memory_map.h"
 #include "models/spec/loading/part_kinds.h"
+#include "models/spec/silicon/silicon.h"
 #include "support/digest.h"
 #include "support/files/files.h"
 
@@ -34,6 +35,10 @@ class Reader {
       settle_parameters(node, "supply", platform_.parameters);
       platform_.supply = read_supply(node);
     }
+    silicon_ = read_silicon(document_, platform_.supply, options_.files);
+    if (const std::string fingerprint = silicon_.fingerprint(); !fingerprint.empty()) {
+      platform_.fingerprints["technology"] = fingerprint;
+    }
     read_engines();
     for (const YamlNode& node : parts("buses")) {
       read_bus(settled(node, "buses"));
@@ -50,6 +55,8 @@ class Reader {
       platform_.overheads = options_.overheads_of(platform_);
     }
     lay_out_memory(platform_, document_, options_);
+    silicon_.system_clock = system_clock_;
+    price_parts(platform_, std::move(silicon_));
     if (const YamlNode* imports = document_.find("imports")) {
       YamlNode node = *imports;
       settle_parameters(node, "imports", platform_.parameters);
@@ -84,7 +91,7 @@ class Reader {
   void note_weights_in_ram() {
     for (const PoolKind pool : platform_.pools_for_weights()) {
       if (const MemorySpec& memory = platform_.memories[platform_.pool(pool).memory];
-          memory.is_writable) {
+          memory.is_writable && memory.kind != "mram") {
         platform_.notices.push_back(fmt::format(
             "{} in {}; storing them and copying them there at boot is not counted",
             platform_.splits_weights() ? "some weights may be" : "the weights are", memory.name));
@@ -147,13 +154,8 @@ class Reader {
     settle_parameters(node, fmt::format("{}.{}", section, node.name), platform_.parameters);
     platform_.digests[node.name] = digest_of(node);
     platform_.fingerprints[node.name] = content_digest(to_yaml_line(node));
+    silicon_.keys[node.name] = node;
     return node;
-  }
-
-  void draw_from_supply(EnergySpec& energy) const {
-    if (platform_.supply) {
-      platform_.supply->scale(energy);
-    }
   }
 
   // Chooses a core's kernel library. The `kernels` that the platform gives the core take
@@ -193,6 +195,7 @@ class Reader {
       if (is_idle) {
         platform_.notices.push_back(
             fmt::format("{} does not drive {}, which is left out", runtime_.name, node.name));
+        undriven_.push_back(node);
       } else {
         has_npu = has_npu || kind == "npu";
         engines.push_back(node);
@@ -230,10 +233,10 @@ class Reader {
     }
   }
 
-  void read_engine(const YamlNode& node) {
+  EngineSpec read_engine(const YamlNode& node) {
     const Keys keys{node,
                     {"kind", "part", "clock", "port_width", "burst", "outstanding", "bus_cycles",
-                     "pools", "direct", "energy", "rtl"},
+                     "pools", "direct", "energy", "area", "rtl"},
                     system_clock_};
     EngineSpec engine{.name = node.name, .is_direct = keys.optional_flag("direct")};
     if (const std::string kind = to_lower(node.at("kind").text()); kind == "mcu") {
@@ -246,8 +249,6 @@ class Reader {
     }
     engine.clock = keys.clock();
     engine.port = read_port(keys);
-    engine.energy = read_energy(node, {"mac", "cycle"});
-    draw_from_supply(engine.energy);
     engine.rtl = read_rtl_source(node, options_.files);
     for (const YamlNode& pool : node.at("pools").items()) {
       engine.pools.push_back(static_cast<PoolKind>(pool.choice(platform_pool_names())));
@@ -255,14 +256,17 @@ class Reader {
     if (engine.is_direct && (engine.mcu() == nullptr || engine.pools.size() < main_pools.size())) {
       node.at("direct").complain("is only for a core whose 'pools' are fast, slow and weights");
     }
-    platform_.engines.push_back(std::move(engine));
+    return engine;
   }
 
   void read_engines() {
     const std::vector<YamlNode> engines = usable_engines();
     settle_runtime(engines);
     for (const YamlNode& node : engines) {
-      read_engine(node);
+      platform_.engines.push_back(read_engine(node));
+    }
+    for (const YamlNode& node : undriven_) {
+      silicon_.undriven.push_back(read_engine(node));
     }
     if (std::all_of(platform_.engines.begin(), platform_.engines.end(),
                     [](const EngineSpec& engine) { return engine.dma() != nullptr; })) {
@@ -287,7 +291,7 @@ class Reader {
   void read_bus(const YamlNode& node) {
     const Keys keys{node, {}, system_clock_};
     keys.allow({"width", "clock", "address_cycles", "arbitration", "priority",
-                "read_latency_cycles", "chain"});
+                "read_latency_cycles", "chain", "area"});
     BusSpec bus{node.name, keys.power_of_two("width"), keys.clock(),
                 keys.optional_cycles("address_cycles")};
     bus.read_latency_cycles = keys.optional_cycles("read_latency_cycles");
@@ -307,6 +311,17 @@ class Reader {
     platform_.buses.push_back(std::move(bus));
   }
 
+  // Writing an MRAM is slow and wears it out, so it is treated as a flash unless the platform puts
+  // activations or traffic in it by name.
+  [[nodiscard]] bool is_written(const std::string& memory) const {
+    const auto writes_it = [&memory](const YamlNode& user) {
+      const YamlNode* names = user.find("memory");
+      return user.name != "weights" && names != nullptr && contains(names->texts(), memory);
+    };
+    return std::ranges::any_of(document_.section("pools"), writes_it) ||
+           std::ranges::any_of(traffic_, writes_it);
+  }
+
   void read_memory(const YamlNode& own) {
     const auto [whole, kind] = with_part(own, memory_kinds(), options_.files);
     YamlNode node = settled(whole, "memories");
@@ -316,25 +331,22 @@ class Reader {
                                       .value_or(system_clock_)
                                 : system_clock_;
     const Keys keys{node,
-                    {"kind", "part", "base", "size", "grows", "bus", "max_clock", "energy", "rtl"},
+                    {"kind", "part", "base", "size", "grows", "bus", "max_clock", "energy", "area",
+                     "on_chip", "rtl"},
                     clock};
     std::shared_ptr<const MemoryTiming> timing = kind.read(keys);
-    MemorySpec memory{.name = node.name,
-                      .kind = std::string{kind.name},
-                      .place = node.place(),
-                      .base = node.at("base").parsed(parse_size).count,
-                      .size = keys.size("size"),
-                      .is_writable = kind.is_writable,
-                      .grows = keys.optional_flag("grows"),
-                      .speed = speed_of(keys),
-                      .timing = std::move(timing),
-                      .energy = read_energy(node, {"read", "write", "active"}),
-                      .rtl = read_rtl_source(node, options_.files)};
-    // A memory outside the chip has a supply of its own.
-    if (memory.kind == "sram" ||
-        (keys.has("interface") && to_lower(node.at("interface").text()) == "parallel")) {
-      draw_from_supply(memory.energy);
-    }
+    MemorySpec memory{
+        .name = node.name,
+        .kind = std::string{kind.name},
+        .place = node.place(),
+        .base = node.at("base").parsed(parse_size).count,
+        .size = keys.size("size"),
+        .is_writable = kind.is_writable && (kind.name != "mram" || is_written(node.name)),
+        .is_on_chip = is_on_chip(node),
+        .grows = keys.optional_flag("grows"),
+        .speed = speed_of(keys),
+        .timing = std::move(timing),
+        .rtl = read_rtl_source(node, options_.files)};
     if (keys.has("bus")) {
       static_cast<void>(node.at("bus").text());  // This rejects a list of buses.
       for (const int bus : named(node.at("bus"), names_of(platform_.buses), "buses")) {
@@ -351,8 +363,8 @@ class Reader {
   }
 
   void add_cache(const YamlNode& node) {
-    CacheSpec cache = read_cache(Keys{node, {"memories", "engines", "next"}, system_clock_});
-    draw_from_supply(cache.energy);
+    CacheSpec cache =
+        read_cache(Keys{node, {"memories", "engines", "next", "area"}, system_clock_});
     cache.memories = named(node.at("memories"), names_of(platform_.memories), "memories");
     if (node.find("engines") == nullptr) {
       platform_.caches.push_back(std::move(cache));
@@ -415,6 +427,8 @@ class Reader {
   Frequency system_clock_;
   Names taken_names_;
   std::vector<YamlNode> traffic_;
+  std::vector<YamlNode> undriven_;  // These are the NPUs that the runtime cannot use.
+  Silicon silicon_;
 };
 
 }  // namespace

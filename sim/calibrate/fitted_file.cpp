@@ -4,6 +4,7 @@
 #include <set>
 
 #include "models/spec/loading/document.h"
+#include "models/spec/silicon/technology.h"
 #include "support/files/files.h"
 
 namespace spillway::calibrate {
@@ -52,6 +53,10 @@ void rebase_parts(YamlNode& node, const std::string& path) {
   if (node.kind == YamlNode::Kind::scalar &&
       contains(Names{"part", "kernels", "fallback", "runtime"}, node.name)) {
     node.scalar = as_seen_from(path, node.scalar, built_in_parts());
+  }
+  if (node.kind == YamlNode::Kind::scalar && node.name == "technology" &&
+      !extension_of(node.scalar).empty()) {
+    node.scalar = as_seen_from(path, node.scalar, built_in_technologies());
   }
   for (YamlNode& child : node.children) {
     rebase_parts(child, path);

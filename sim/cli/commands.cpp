@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "models/spec/load.h"
+#include "models/spec/silicon/technology.h"
 #include "sim/advise/command.h"
 #include "sim/calibrate/command.h"
 #include "sim/imports/diagnose/command.h"
@@ -37,7 +38,8 @@ options::Reply answer_list(const options::FlagValues& given) {
   for (const auto& [title, files] : {std::pair{"Platforms", built_in_platforms()},
                                      {"Workloads", readers::built_in_workloads()},
                                      {"Runtimes", built_in_parts()},
-                                     {"Parts", built_in_parts()}}) {
+                                     {"Parts", built_in_parts()},
+                                     {"Technologies", built_in_technologies()}}) {
     if (const EmbeddedFile* file = find_embedded(files, name)) {
       return {std::string{file->text}};
     }
@@ -57,7 +59,8 @@ options::Reply answer_list(const options::FlagValues& given) {
 
 options::Command list_command() {
   return {"list",
-          "Lists the built-in platforms, workloads, runtimes and parts, or prints one as YAML",
+          "Lists the built-in platforms, workloads, runtimes, parts and technologies, or prints "
+          "one as YAML",
           {"esp32-s3 > my-board.yaml"},
           {options::Flag{"NAME", "", "The one to print"}},
           answer_list};

@@ -1,6 +1,7 @@
 #include "sim/run/hardware.h"
 
 #include "sim/report/table.h"
+#include "sim/run/silicon/area.h"
 
 namespace spillway::run {
 
@@ -29,13 +30,15 @@ Json platform_json(const study::Target& target) {
     mac_units +=
         engine.npu() != nullptr ? engine.npu()->rows * engine.npu()->cols * engine.npu()->depth : 0;
   }
-  return {{"name", platform.name},
-          {"runtime", platform.runtime.name},
-          {"mac_units", mac_units},
-          {"import_pool_bytes",
-           target.import_spec ? Json(target.import_spec->pool().range.size.count) : Json{}},
-          {"memories", memories},
-          {"pools", pools}};
+  Json keys = {{"name", platform.name},
+               {"runtime", platform.runtime.name},
+               {"mac_units", mac_units},
+               {"import_pool_bytes",
+                target.import_spec ? Json(target.import_spec->pool().range.size.count) : Json{}},
+               {"memories", memories},
+               {"pools", pools}};
+  keys.update(silicon_json(platform));
+  return keys;
 }
 
 Json hardware_json(const Platform& platform, const sim::Simulation& simulation) {

@@ -15,6 +15,7 @@
 #include "sim/run/sections/model_text.h"
 #include "sim/run/sections/rtl.h"
 #include "sim/run/sections/verify_text.h"
+#include "sim/run/silicon/area.h"
 #include "sim/run/throughput/steady_report.h"
 
 namespace spillway::run {
@@ -298,9 +299,10 @@ std::string text_report(const study::Result& result, bool verbose) {
   if (result.has_plan()) {
     text += plan_section(result);
     if (result.simulation) {
-      text += hardware_sections(result.platform, *result.simulation) + energy_section(result) +
-              layer_section(result, verbose);
+      text += hardware_sections(result.platform, *result.simulation) + energy_section(result);
     }
+    text += area_section(result.platform);
+    text += result.simulation ? layer_section(result, verbose) : "";
     text += stage_section(result, verbose);
     text += section("Model", model_rows(result.model));
   }

@@ -105,7 +105,8 @@ void apply_layer(PlatformDocument& platform, YamlNode layer, const InputFiles& f
   YamlNode& document = platform.keys;
   const Names part_sections{"memories", "buses", "caches", "engines"};
   layer.allow_only({"memories", "buses", "caches", "engines", "pools", "imports", "runtime",
-                    "runtimes", "supply", "calibration", "not_modelled"});
+                    "runtimes", "supply", "technology", "operating_points", "operating_point",
+                    "calibration", "not_modelled"});
   layer.erase_blanks();
   forget_kernels(document, layer);
   for (YamlNode& section : document.children) {

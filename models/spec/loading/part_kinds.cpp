@@ -24,6 +24,7 @@ std::span<const PartKind> memory_kinds() {
       {"sram", "generic-sram", read_sram},
       {"psram", "aps6408l", read_serial_memory},
       {"flash", "w25q128jv", read_flash, false},
+      {"mram", "generic-mram", read_mram},
       {"dram", "generic-dram", read_dram},
   });
   return all;
@@ -47,6 +48,10 @@ std::pair<YamlNode, PartKind> with_part(const YamlNode& node, std::span<const Pa
   }
   YamlNode whole = load_part(reference, files);
   const std::string parts_kind = to_lower(whole.at("kind").text());
+  // Wait states and an access time say the same thing, so the platform's replace the part's.
+  if (node.find("wait_states") != nullptr) {
+    whole.erase("access_time");
+  }
   whole.merge(node);
   whole.name = node.name;
   if (to_lower(whole.at("kind").text()) != parts_kind || index_named(kinds, parts_kind) < 0) {
@@ -54,6 +59,15 @@ std::pair<YamlNode, PartKind> with_part(const YamlNode& node, std::span<const Pa
                                    reference.text(), parts_kind));
   }
   return {whole, kinds[index_named(kinds, parts_kind)]};
+}
+
+bool is_on_chip(const YamlNode& memory) {
+  if (const YamlNode* stated = memory.find("on_chip")) {
+    return stated->flag();
+  }
+  const YamlNode* interface = memory.find("interface");
+  return to_lower(memory.at("kind").text()) == "sram" ||
+         (interface != nullptr && to_lower(interface->text()) == "parallel");
 }
 
 std::optional<Speed> speed_of(const Keys& keys) {

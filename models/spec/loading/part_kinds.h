@@ -22,6 +22,9 @@ std::span<const PartKind> engine_kinds();
 std::pair<YamlNode, PartKind> with_part(const YamlNode& node, std::span<const PartKind> kinds,
                                         const InputFiles& files);
 
+// SRAM, MRAM and parallel flash are on the chip, unless their `on_chip` says otherwise.
+bool is_on_chip(const YamlNode& memory);
+
 std::optional<Speed> speed_of(const Keys& keys);
 RtlSource read_rtl_source(const YamlNode& part, const InputFiles& files);
 

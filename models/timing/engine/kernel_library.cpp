@@ -186,8 +186,8 @@ void adopt_library_scale(YamlNode& runtime, const YamlNode& reference, const Inp
 
 McuSpec read_mcu(const Keys& keys, const YamlNode& runtime, const Names& known_operators,
                  const InputFiles& files) {
-  keys.allow(
-      {"cycles", "kernels", "instruction_set", "fetch_cycles", "code_cycles", "pointer_bits"});
+  keys.allow({"cycles", "kernels", "instruction_set", "fetch_cycles", "code_cycles", "pointer_bits",
+              "gates"});
   const YamlNode& reference = keys.node().at("kernels");
   McuSpec mcu{.library = reference.is_map() ? "its own" : printable(reference.text())};
   const LibraryReader reader{keys, runtime, known_operators};

@@ -1,5 +1,6 @@
 #include "sim/run/scenario/notes.h"
 
+#include "models/spec/silicon/silicon.h"
 #include "sim/run/notes.h"
 #include "sim/run/sections/accuracy.h"
 #include "sim/study/findings/caveats.h"
@@ -127,6 +128,12 @@ Names notices_of(const scenario::Result& result) {
     alone.simulation.reset();
     return notices_of(alone);
   });
+  // A memory that has grown to hold all the tasks may be too large for its clock.
+  for (const std::string& notice : result.chip.silicon->notices) {
+    if (!contains(notices, notice)) {
+      notices.push_back(notice);
+    }
+  }
   if (result.outcome) {
     add_run_notices(result, *result.outcome, notices);
   }

@@ -5,6 +5,7 @@
 #include "sim/run/scenario/notes.h"
 #include "sim/run/scenario/report.h"
 #include "sim/run/sections/accuracy.h"
+#include "sim/run/silicon/area.h"
 #include "sim/scenario/memory/totals.h"
 
 namespace spillway::run {
@@ -158,6 +159,7 @@ std::string text_report(const scenario::Result& result, bool verbose) {
     text += power_section(result) + traffic_section(result.chip, result.outcome->round.record) +
             hardware_sections(result.chip, result.outcome->round);
   }
+  text += result.fits() ? area_section(result.chip) : "";
   if (result.fits() && result.sharing.shared.front().verification) {
     text += "\nVerified\n  Each task's plan, run alone, computes what its model does.\n";
   }

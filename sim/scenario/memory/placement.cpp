@@ -1,6 +1,7 @@
 #include "sim/scenario/memory/placement.h"
 
 #include "models/spec/loading/memory_map.h"
+#include "models/spec/silicon/silicon.h"
 
 namespace spillway::scenario {
 namespace {
@@ -67,6 +68,7 @@ Placement place_tasks(const Sharing& sharing) {
     if (const Bytes needed = ends[index] + total_of(memories[index].kept);
         memories[index].grows && needed > memories[index].size) {
       grow_memory(placement.chip, index, needed);
+      price_parts(placement.chip, *placement.chip.silicon);
     }
     ensure(ends[index] <= memories[index].size, "the tasks' pools overflow their memory");
   }

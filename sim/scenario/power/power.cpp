@@ -172,7 +172,8 @@ class PowerAccount {
   Power power_;
 };
 
-// Caches and DMA engines are too small to have figures of their own, so they are not listed.
+// Datasheets give caches and DMA engines no figures of their own, so those are listed only if they
+// leak.
 void list_parts_without_states(const Platform& chip, Power& power) {
   const auto list = [&power](const std::string& part, const EnergySpec& energy) {
     const bool has_static =
@@ -182,12 +183,17 @@ void list_parts_without_states(const Platform& chip, Power& power) {
     }
   };
   for (const EngineSpec& engine : chip.engines) {
-    if (engine.dma() == nullptr) {
+    if (engine.dma() == nullptr || engine.energy[EnergyUse::leak] > 0) {
       list(engine.name, engine.energy);
     }
   }
   for (const MemorySpec& memory : chip.memories) {
     list(memory.name, memory.energy);
+  }
+  for (const CacheSpec& cache : chip.caches) {
+    if (cache.energy[EnergyUse::leak] > 0) {
+      list(cache.name, cache.energy);
+    }
   }
 }
 

@@ -16,7 +16,8 @@ const options::Flags& flags_of_run() {
 }  // namespace
 
 std::string canonical_key(const std::string& typed, const YamlNode& place) {
-  if (contains(typed, '.') || contains(scenario::scenario_keys(), typed)) {
+  if (contains(typed, '.') || contains(Names{"technology", "operating_point"}, typed) ||
+      contains(scenario::scenario_keys(), typed)) {
     return typed;
   }
   std::string name = replace_all(to_lower(typed), "_", "-");

@@ -1,6 +1,7 @@
 #include <regex>
 
 #include "models/spec/load.h"
+#include "models/spec/silicon/technology.h"
 #include "tests/fixtures/catch.h"
 #include "tests/fixtures/fixtures.h"
 
@@ -108,7 +109,7 @@ TEST_CASE("Every built-in figure is sourced, fitted or assumed", "[models][platf
   const std::regex is_marked{R"(#.*(assumed|fitted|\[\w+\]))"};
   const std::regex is_a_name{"^(version|release|extends|accelerator|runtime|kernels):"};
   int figures = 0;
-  for (const auto files : {built_in_platforms(), built_in_parts()}) {
+  for (const auto files : {built_in_platforms(), built_in_parts(), built_in_technologies()}) {
     for (const EmbeddedFile& file : files) {
       // The record of a calibration holds results, not figures of the hardware.
       for (const std::string& line :
