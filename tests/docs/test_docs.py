@@ -1,5 +1,6 @@
 """The manual's commands work, its sample report is today's, and it leaves out no flag."""
 
+import csv
 import json
 import os
 import re
@@ -72,6 +73,27 @@ def test_the_doorbell_gets_the_chip_and_the_battery_that_the_manual_shows(tmp_pa
         (tmp_path / (title or "unused")).write_text(text)
     [sample] = blocks(page, "text")
     assert sample in spillway("sweep", "choose.yaml", "-o", "doorbell", cwd=tmp_path).stdout
+
+
+def test_the_smallest_chip_under_a_milliwatt_is_the_one_that_the_manual_shows(tmp_path):
+    text = (ROOT / "docs/technology.md").read_text()
+    for _, title, content in BLOCK.findall(text):
+        (tmp_path / (title or "unused")).write_text(content)
+    assert spillway("sweep", "smallest.yaml", "-o", "smallest", cwd=tmp_path).returncode == 0
+    with (tmp_path / "smallest/results.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["verdict"] == "pass"]
+    area, power, size, npu = min(
+        (
+            float(row["platform.area_mm2"]),
+            float(row["sim.average_power_w"]),
+            row["memories.sram.size"],
+            row["engines.npu"],
+        )
+        for row in rows
+        if float(row["sim.average_power_w"]) <= 1e-3
+    )
+    assert (size, npu) == ("36K", "{rows: 1, cols: 1}")
+    assert f"takes {area:.2f} mm2, and draws {power * 1e3:.2f} mW" in text
 
 
 def test_the_readme_shows_the_real_report():

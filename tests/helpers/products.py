@@ -7,10 +7,11 @@ from program import report
 # One core and one SRAM, so that a command takes the same time whatever else is under way.
 CHIP = """
 version: 1
+technology: none
 memories:
   sram:
     {kind: sram, base: 0x20000000, size: 1 MiB, energy: {read: 0, write: 0, static: 0}}
-  rom: {part: internal-flash, base: 0, size: 1 MiB, wait_states: 0, energy: null}
+  rom: {part: internal-flash, base: 0, size: 1 MiB, wait_states: 0, energy: {read: 0}}
 engines:
   cpu: {kind: mcu, clock: 10 MHz, energy: {cycle: 1 nJ, static: 2 mW}}
 pools:

@@ -34,7 +34,8 @@ def test_the_supply_scales_the_chip_but_not_the_memories_outside_it(change, fact
     stated, supplied = joules_by_part(), joules_by_part(SUPPLY, change)
     assert {"npu", "sram", "flash", "psram"} <= set(stated)
     for part, joules in stated.items():
-        expected = joules * (1 if part in ("flash", "psram") else factor)
+        # A technology's figures are the core's own, and the first regulator draws 3 V for its 1.2.
+        expected = joules * (1 if part in ("flash", "psram") else factor * 3 / 1.2)
         assert supplied[part] == pytest.approx(expected), part
 
 
@@ -51,3 +52,8 @@ def test_the_supply_scales_the_chip_but_not_the_memories_outside_it(change, fact
 )
 def test_a_bad_supply_is_refused(change, message):
     assert message in error("run", "mlperf-kws", "-p", "stm32l4r5", "--set", change)
+
+
+def test_a_stated_figure_includes_the_regulator_that_it_was_stated_for():
+    npu = "engines.npu.energy={mac: 1 pJ, cycle: 1 pJ, static: 1 mW}"
+    assert joules_by_part(npu, SUPPLY)["npu"] == pytest.approx(joules_by_part(npu)["npu"])
