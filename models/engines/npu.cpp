@@ -50,6 +50,14 @@ JobResult Npu::run_job(const Job& job, int /*channel*/) {
   }
   // The array is idle while its last sums pass through the requantiser.
   result.busy -= spec().clock.time_of(job.drain);
+  // As with a memory, whatever sets the pace is charged all of the time.
+  if (job.decoder_wait > Cycles{0}) {
+    Duration& own = result.stalls[{}];
+    const Duration decoding =
+        std::min(own - spec().clock.time_of(job.setup), spec().clock.time_of(job.compute));
+    own -= decoding;
+    result.stalls[{StallCause::Kind::decoder}] += decoding;
+  }
   return result;
 }
 

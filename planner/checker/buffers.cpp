@@ -46,7 +46,7 @@ struct BufferRules : Subject {
     }
     if (contains(std::array{Content::values, Content::unnormalised, Content::shared},
                  buffer.content)) {
-      check_size(id, bytes_of(tensor.type, volume(buffer.held())));
+      check_size(id, tensor.room_for(volume(buffer.held())));
     }
     if (!platform.has_pool(buffer.pool) || buffer.offset < Bytes{0} ||
         buffer.offset + buffer.size > platform.pool_size(buffer.pool)) {
@@ -91,6 +91,9 @@ struct BufferRules : Subject {
     const Buffer& buffer = plan.buffers[id];
     if (!holds_weights(buffer.pool)) {
       fault("{} is packed, but is not in the weights pool", buffer_name(id));
+    }
+    if (graph.tensors[buffer.tensor].encoding) {
+      fault("{} is packed with LZ4, but those weights are encoded for an NPU", buffer_name(id));
     }
     const Lz4Block block = lz4_pack(constant_bytes(graph, buffer.tensor, buffer.region));
     if (buffer.size.count != static_cast<int64_t>(block.bytes.size()) ||

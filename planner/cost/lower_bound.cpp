@@ -3,6 +3,7 @@
 #include <map>
 
 #include "planner/plan/jobs.h"
+#include "planner/plan/sparsity/savings.h"
 
 namespace spillway::planner {
 namespace {
@@ -86,19 +87,28 @@ void add_memory_times(const Graph& graph, const Platform& platform, const Saving
 }
 
 // Operators that the same engines can run are shared among all of those at their peak rates.
+// An NPU that skips zeros has fewer steps to take. Its decoder must put out each weight once.
 void add_compute_times(const Graph& graph, const Platform& platform,
                        std::map<std::string, Duration>& times) {
   for (const Operator& op : graph.operators) {
     Names able;
     double rate = 0;
+    double decoding_rate = 0;
     for (const EngineSpec& engine : platform.engines) {
       if (!unsupported_reason(graph, op, engine)) {
         able.push_back(engine.name);
-        rate += engine.peak_macs_per_second(arithmetic_type(graph, op));
+        const WeightSavings savings = savings_on(graph, op, engine);
+        rate += engine.peak_macs_per_second(arithmetic_type(graph, op)) / savings.steps;
+        decoding_rate +=
+            savings.is_decoded ? engine.npu()->decoder.bytes_per_cycle * engine.clock.hertz : 0;
       }
     }
     const auto macs = static_cast<double>(macs_of(graph, op));
     times[join(able, " + ")] += from_seconds(macs == 0 ? 0 : macs / rate);
+    if (decoding_rate > 0) {
+      const auto bytes = static_cast<double>(encoding_of(graph, op)->decoded.count);
+      times[join(able, ".decoder + ") + ".decoder"] += from_seconds(bytes / decoding_rate);
+    }
   }
 }
 
@@ -122,7 +132,7 @@ Bytes min_read(const Graph& graph, const Operator& op, int position) {
     touched[axis] = std::min(touched[axis], one_by_one);
   }
   const bool picks = op.rules.picks_elements && position == 0;
-  return bytes_of(tensor.type, picks ? std::min(volume(touched), volume(output)) : volume(touched));
+  return tensor.room_for(picks ? std::min(volume(touched), volume(output)) : volume(touched));
 }
 
 Savings savings_of(const Graph& graph, const Plan& plan) {

@@ -70,6 +70,23 @@ AccessPattern encoded_pattern(const Tensor& tensor, const Access& access, const 
           segment};
 }
 
+// Weights in an NPU's form are stored tile after tile, in whichever way the plan cuts them.
+AccessPattern tile_pattern(const Tensor& tensor, const Access& access, const Buffer& buffer,
+                           Address base) {
+  const Location location = location_of(tensor, access, buffer);
+  int64_t before = 0;
+  int64_t outside = 1;
+  int64_t inside = volume(location.held);
+  for (const int axis : tensor.storage_order()) {
+    inside /= location.held[axis];
+    before += outside * location.start[axis] * inside;
+    outside *= access.region[axis].size();
+  }
+  const Bytes segment = tensor.bytes(access.region);
+  const Bytes last = tensor.room_for(volume(location.held)) - segment;
+  return {base + std::min(tensor.room_for(before), last).count, segment};
+}
+
 // What an operator's command needs of one input, if anything. While an operator accumulates, it
 // reads one part of the inputs that it sums over. When it finishes, it reads the others, though a
 // normalisation reads all of them again.
@@ -173,6 +190,8 @@ std::vector<AccessPattern> patterns_of(const Graph& graph, const Platform& platf
       patterns.push_back({base, buffer.size});
     } else if (buffer.content == Content::encoded) {
       patterns.push_back(encoded_pattern(tensor, access, buffer, base));
+    } else if (tensor.encoding) {
+      patterns.push_back(tile_pattern(tensor, access, buffer, base));
     } else {
       const Location own = location_of(tensor, access, buffer);
       const Access& other = &access == accesses.data() ? accesses.back() : accesses.front();

@@ -3,6 +3,7 @@
 #include "models/spec/single_loads.h"
 #include "planner/plan/fused_jobs.h"
 #include "planner/plan/overheads.h"
+#include "planner/plan/sparsity/savings.h"
 
 namespace spillway::inline plan {
 namespace {
@@ -145,6 +146,9 @@ std::optional<std::string> unsupported_reason(const Graph& graph, const Operator
   if (engine.npu() != nullptr && !op.host_reason.empty()) {
     return op.host_reason;
   }
+  if (std::optional<std::string> reason = unreadable_reason(graph, op, engine)) {
+    return reason;
+  }
   if (engine.npu() != nullptr && op.is_for_npu) {
     return std::nullopt;
   }
@@ -202,6 +206,9 @@ Job job_of(const Graph& graph, const Platform& platform, const Plan& plan, const
       (!command.is_transfer() &&
        is_joined_in_place(platform, plan, graph.operators[command.op], accesses))) {
     return {};
+  }
+  if (call.work.macs() > 0) {
+    call.savings = savings_on(graph, graph.operators[command.op], engine);
   }
   Job job = engine.job_for(call);
   if (command.kind == CommandKind::view) {

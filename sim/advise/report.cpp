@@ -3,6 +3,7 @@
 
 #include "sim/advise/advice.h"
 #include "sim/advise/levers.h"
+#include "sim/advise/npu/npu_use.h"
 #include "sim/options/table.h"
 #include "sim/report/table.h"
 #include "sim/run/notes.h"
@@ -133,7 +134,11 @@ std::string text_report(const Advice& advice) {
                           tried.what_if.request));
   }
   const Names lines = split(report::format_table(rows, "llrrll"), '\n');
-  std::string text = fmt::format("{}\n{}\n{}\n", headline(advice), lines[0], lines[1]);
+  std::string text = headline(advice);
+  for (const std::string& finding : npu_findings(advice.as_asked)) {
+    text += fmt::format("  {}\n", finding);
+  }
+  text += fmt::format("\n{}\n{}\n", lines[0], lines[1]);
   for (std::size_t i = 0; i < advice.tried.size(); ++i) {
     if (const Effect effect = advice.tried[i].effect;
         i == 0 || effect != advice.tried[i - 1].effect) {
@@ -168,6 +173,7 @@ std::string json_report(const Advice& advice) {
   Json as_asked = run::result_json(advice.as_asked);
   Json report{{"version", as_asked["version"]},
               {"verdict", advice.passes() ? "pass" : "fail"},
+              {"findings", npu_findings(advice.as_asked)},
               {"levers", Json::array()},
               {"refused", refusals_json(advice.refused)},
               {"must_shrink", nullptr}};

@@ -1,5 +1,6 @@
 #include "sim/advise/what_ifs.h"
 
+#include "sim/advise/npu/npu_what_ifs.h"
 #include "sim/run/larger_pools.h"
 
 namespace spillway::advise {
@@ -23,6 +24,8 @@ class WhatIfList {
       add_weight_placements();
       add_split_weights();
       add_arena_placements();
+      const std::vector<WhatIf> of_npus = npu_what_ifs(request_, result_);
+      what_ifs_.insert(what_ifs_.end(), of_npus.begin(), of_npus.end());
     }
     add_runtimes();
     // No plan and no clock changes what the driver refuses online.
@@ -109,6 +112,7 @@ class WhatIfList {
               fmt::format("runtimes.{}.copies_weights=false", platform_.runtime.name));
     }
 
+    const Bytes weights = facts_of(result_.graph).weight_bytes;
     for (int index = 0; index < size_of(platform_.memories); ++index) {
       const MemorySpec& memory = platform_.memories[index];
       const Bytes spare = memory.size - (platform_.pool(PoolKind::fast).memory == index
@@ -117,8 +121,7 @@ class WhatIfList {
       // Weights that are copied to RAM must still be stored in the flash, so this does not cure a
       // full flash.
       if (memory.is_writable && index != platform_.pool(PoolKind::weights).memory &&
-          result_.model.facts.weight_bytes <= spare &&
-          result_.model.facts.weight_bytes <= platform_.room_for_weights()) {
+          weights <= spare && weights <= platform_.room_for_weights()) {
         const bool is_more_sram = memory.grows && index == platform_.pool(PoolKind::fast).memory;
         PlatformOptions& options =
             add("weights in " + memory.name, is_more_sram ? Change::hardware : Change::software)

@@ -211,7 +211,8 @@ class Verifier {
   // spillway does not write, and values that are chained inside an engine. Each value is compared
   // when it is made, so the expected value can stand in for it afterwards.
   [[nodiscard]] bool is_held_aside(BufferId id) const {
-    return plan_.buffers[id].content >= Content::encoded;
+    const Buffer& buffer = plan_.buffers[id];
+    return buffer.content >= Content::encoded || graph_.tensors[buffer.tensor].encoding != nullptr;
   }
 
   template <class Action>

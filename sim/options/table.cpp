@@ -2,6 +2,7 @@
 
 #include "planner/strategies/planners.h"
 #include "sim/options/bindings.h"
+#include "workloads/graph/analyses/sparsity.h"
 
 namespace spillway::options {
 namespace {
@@ -51,6 +52,17 @@ std::vector<Option> make_table() {
       {Group::model,
        Flag{"--dtype", "TYPE", "Sizes and costs as if converted to int8, float16 or float32"},
        bind_dtype()},
+      {Group::model,
+       Flag{"--sparsity", "N:M|PERCENT", "Prunes the weights for a what-if, such as 2:4 or 75%"},
+       bind_value(
+           [](auto& r) -> auto& { return r.model_options.sparsity; }, parse_pruning,
+           [](const std::optional<Pruning>& pruning) { return pruning_text(*pruning); })},
+      {Group::model,
+       Flag{"--activation-sparsity", "PERCENT", "Takes this share of the activations to be zero"},
+       bind_value(
+           [](auto& r) -> auto& { return r.model_options.activation_sparsity; },
+           parse_share_of_zeros,
+           [](std::optional<double> zeros) { return share_of_zeros_text(*zeros); })},
       {Group::model, Flag{"--allow-custom-ops", "", "Prices unknown operators by their bytes"},
        bind_switch([](auto& r) -> auto& { return r.model_options.allow_custom_ops; })},
 

@@ -11,6 +11,7 @@
 #include "sim/run/sections/footprint.h"
 #include "sim/run/sections/layers.h"
 #include "sim/run/sections/rtl.h"
+#include "sim/run/sparsity/sparsity_report.h"
 #include "sim/run/throughput/steady_report.h"
 #include "sim/study/findings/caveats.h"
 #include "sim/study/findings/layers.h"
@@ -95,6 +96,9 @@ Json plan_json(const study::Result& result) {
     all_kept += kept[pool];
   }
   plan["kept_weight_bytes"] = all_kept.count;
+  if (Json encoded = encoded_weights_json(result.graph); !encoded.is_null()) {
+    plan["encoded_weights"] = std::move(encoded);
+  }
   plan["fallbacks"] = Json::array();
   for (const planner::Fallback& fallback : analysis.fallbacks) {
     plan["fallbacks"].push_back(

@@ -1,6 +1,7 @@
 #include "sim/run/notes.h"
 
 #include "sim/run/sections/rtl.h"
+#include "sim/run/sparsity/sparsity_report.h"
 #include "sim/study/findings/caveats.h"
 #include "workloads/graph/analyses/constants.h"
 
@@ -88,9 +89,11 @@ Names notices_of(const study::Result& result) {
   add(study::caveats_of(result));
   add(platform.notices);
   add(result.deployment ? result.deployment->notices : Names{});
+  add(sparsity_notices(result));
   add(result.planning_notices);
   add(result.execution_notices);
-  if (result.has_footprint() && result.analysis->footprint->is_flash_estimated) {
+  if (result.has_footprint() && result.analysis->footprint->is_flash_estimated &&
+      encoded_weights_json(result.graph).is_null()) {
     notices.emplace_back(
         "flash is an estimate, with the weights uncompressed, since there is no file of this "
         "model with real weights in the runtime's format");

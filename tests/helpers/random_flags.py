@@ -25,6 +25,9 @@ SETTINGS = [
     "pools.weights.memory=sram",
     "pools.weights={memory: [sram, flash], split: true}",
     "pools.slow=null",
+    "engines.npu.count=2",
+    "engines.npu.sparsity=2:4",
+    "engines.npu.weight_decoder={ratio: 3, bytes_per_cycle: 1}",
     "imports.backing.size=4M",
     "runtime=tflm-reference",
 ]
@@ -35,6 +38,8 @@ RIGHT = {
     "--carry": ["x=y"],
     "--stop-at": ["first", "y"],
     "--dtype": ["int8", "float16", "float32"],
+    "--sparsity": ["2:4", "75%"],
+    "--activation-sparsity": ["50%"],
     "--memory": SIZES + ["200+1M", "1K+16", "16K+8M", "896K+1G"],
     "--flash": SIZES,
     "--reserve": ["1K", "32K+128K", "0+1M"],

@@ -2,6 +2,7 @@
 
 #include "support/files/files.h"
 #include "workloads/passes/passes.h"
+#include "workloads/passes/prune.h"
 #include "workloads/readers/builder/carry_state.h"
 #include "workloads/readers/readers.h"
 
@@ -82,6 +83,12 @@ Graph load_model(const std::string& model, const LoadOptions& options) {
                                         to_string(*options.dtype)));
   }
   passes::assign_layouts(graph);
+  if (options.sparsity) {
+    passes::prune_weights(graph, *options.sparsity);
+  }
+  if (options.activation_sparsity) {
+    passes::state_activation_zeros(graph, *options.activation_sparsity);
+  }
   passes::note_caveats(graph);
   return graph;
 }

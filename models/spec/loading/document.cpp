@@ -1,6 +1,7 @@
 #include "models/spec/loading/document.h"
 
 #include "models/spec/load.h"
+#include "models/spec/loading/engine_copies.h"
 
 namespace spillway::inline hw {
 namespace {
@@ -13,7 +14,7 @@ bool is_replaced(const YamlNode& old_part, const YamlNode& new_part, const Input
     return old_make == nullptr || old_make->text() != make->text();
   }
   const YamlNode* kind = new_part.find("kind");
-  if (kind == nullptr || old_part.is_null()) {
+  if (kind == nullptr || (old_make == nullptr && old_part.find("kind") == nullptr)) {
     return false;
   }
   const YamlNode described = old_make != nullptr ? load_part(*old_make, files) : old_part;
@@ -25,11 +26,11 @@ bool is_replaced(const YamlNode& old_part, const YamlNode& new_part, const Input
 void forget_replaced(YamlNode& old_part, const YamlNode& new_part, Names& notices,
                      const InputFiles& files) {
   if (is_replaced(old_part, new_part, files)) {
-    const bool keeps_clock = old_part.path.starts_with("engines");
+    const bool is_engine = old_part.path.starts_with("engines");
     Names dropped;
     std::erase_if(old_part.children, [&](const YamlNode& key) {
       const bool stays = contains(Names{"base", "size", "bus", "grows"}, key.name) ||
-                         (keeps_clock && key.name == "clock");
+                         (is_engine && (key.name == "clock" || key.name == "count"));
       if (!stays && key.name != "part" && key.name != "kind" &&
           index_named(new_part.entries(), key.name) < 0) {
         dropped.push_back(key.kind == YamlNode::Kind::scalar
@@ -101,6 +102,19 @@ void forget_kernels(YamlNode& document, const YamlNode& layer) {
   }
 }
 
+// The parts that a section of a layer can change. They include the copies of engines.
+Names names_to_change(const YamlNode& document, const YamlNode& section) {
+  const YamlNode* old = document.find(section.name);
+  Names names = old == nullptr ? Names{} : names_of(old->entries());
+  if (section.name == "engines") {
+    YamlNode merged = document;
+    merged.merge({.kind = YamlNode::Kind::map, .children = std::vector<YamlNode>{section}});
+    const Names copies = names_of_copies(merged);
+    names.insert(names.end(), copies.begin(), copies.end());
+  }
+  return names;
+}
+
 void apply_layer(PlatformDocument& platform, YamlNode layer, const InputFiles& files) {
   YamlNode& document = platform.keys;
   const Names part_sections{"memories", "buses", "caches", "engines"};
@@ -140,7 +154,7 @@ void apply_layer(PlatformDocument& platform, YamlNode layer, const InputFiles& f
       continue;
     }
     const YamlNode* old = document.find(section.name);
-    const Names known = old == nullptr ? Names{} : names_of(old->entries());
+    const Names known = names_to_change(document, section);
     for (const YamlNode& part : section.entries()) {
       const bool is_new = !contains(known, part.name);
       const bool needs_kind = section.name == "memories" || section.name == "engines";
@@ -159,7 +173,9 @@ void apply_layer(PlatformDocument& platform, YamlNode layer, const InputFiles& f
   for (const YamlNode& memory : layer.section("memories")) {
     const auto states = [&memory](const char* key) { return memory.find(key) != nullptr; };
     if (states("part") || states("kind") || states("wait_states")) {
-      platform.engines_when_timed[memory.name] = document.section("engines");
+      YamlNode as_timed = document;
+      make_engine_copies(as_timed);
+      platform.engines_when_timed[memory.name] = as_timed.section("engines");
     }
   }
 }
@@ -209,6 +225,7 @@ PlatformDocument platform_document(const std::string& name_or_path, const Names&
   }
   apply_layer(document, layer_of(settings), files);
   document.keys.origin = origin;
+  document.counts = make_engine_copies(document.keys);
   return document;
 }
 

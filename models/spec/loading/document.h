@@ -15,6 +15,7 @@ struct PlatformDocument {
   // timing. A flash's wait states are counted in cycles of the core's clock in that layer.
   std::map<std::string, std::vector<YamlNode>> engines_when_timed;
   Names notices;
+  std::map<std::string, int64_t> counts;  // The `count` of each engine that had one.
 };
 
 // Merges a platform file over everything that it extends, and then each KEY=VALUE of `settings`

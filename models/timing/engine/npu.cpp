@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "models/timing/engine/sparsity/sparsity.h"
 #include "models/timing/engine/streaming.h"
 
 namespace spillway::inline hw {
@@ -29,6 +30,7 @@ Passes choose_passes(const NpuSpec& npu, const KernelCall& call) {
   const int64_t sum_bytes = npu.local_buffer.count / (npu.keeps_operands ? 2 : 3);
   const int64_t left_bytes = call.bytes_as(Operand::Role::left).count;
   const int64_t right_bytes = call.bytes_as(Operand::Role::right).count;
+  const int64_t held_bytes = decoded_weights(call).count;
 
   Passes best;
   double best_seconds = std::numeric_limits<double>::infinity();
@@ -49,7 +51,7 @@ Passes choose_passes(const NpuSpec& npu, const KernelCall& call) {
     const int64_t fit = share(capacity, count * work.products, std::max<int64_t>(bytes, 1));
     return fit >= count ? count : fit / fold * fold;
   };
-  if (const int64_t columns = fitting(work.columns, right_bytes, npu.cols); columns > 0) {
+  if (const int64_t columns = fitting(work.columns, held_bytes, npu.cols); columns > 0) {
     consider(work.rows, columns);
   }
   if (const int64_t rows = fitting(work.rows, left_bytes, npu.rows); rows > 0) {
@@ -60,7 +62,7 @@ Passes choose_passes(const NpuSpec& npu, const KernelCall& call) {
   for (int64_t down = 1; down <= std::min(folds_kept, ceil_div(work.rows, npu.rows)); ++down) {
     consider(down * npu.rows, folds_kept / down * npu.cols);
   }
-  if (right_bytes > capacity) {
+  if (held_bytes > capacity) {
     best.right *= work.weight_uses;
   }
   return best;
@@ -205,7 +207,7 @@ Job NpuSpec::job_for(const KernelCall& call) const {
   const double slowdown =
       cycles_per_mac.contains(call.arithmetic) ? cycles_per_mac.at(call.arithmetic) : 1;
   if (dataflow == Dataflow::streaming) {
-    return streaming_job(*this, call, slowdown);
+    return paced_by_decoder(*this, call, streaming_job(*this, call, slowdown));
   }
   // Multipliers slow down with the square of the width, but the vector unit only with the width.
   const double widening = std::min(slowdown, std::max(bits_of(call.arithmetic) / 8.0, 1.0));
@@ -215,12 +217,13 @@ Job NpuSpec::job_for(const KernelCall& call) const {
     // A systolic array requantises as it drains. Any other can be held up by the vector unit.
     const double results =
         dataflow == Dataflow::broadcast ? in_lanes(work.outputs, vector_lanes) : 0;
-    cycles += std::max(multiplying_cycles(*this, work) * slowdown, results * widening);
+    cycles += std::max(multiplying_cycles(*this, work_without_zeros(call)) * slowdown,
+                       results * widening);
     passes = work.kernel == KernelClass::depthwise ? passes : choose_passes(*this, call);
   }
   Job job{.setup = setup_cycles,
           .compute = Cycles{std::llround(std::min(cycles, 0x1p62))},
-          .multiplies = static_cast<double>(work.macs()) * slowdown};
+          .multiplies = static_cast<double>(work.macs()) * call.savings.multiplies * slowdown};
   const bool is_depthwise = work.kernel == KernelClass::depthwise;
   if (work.macs() > 0 && dataflow != Dataflow::broadcast &&
       !(is_depthwise && depthwise_lanes > 0)) {
@@ -229,15 +232,16 @@ Job NpuSpec::job_for(const KernelCall& call) const {
       job.array = {
           is_depthwise ? ProductShape{work.columns, work.rows, 1, work.depth}
                        : ProductShape{work.products, work.rows, work.columns, work.depth},
-          std::min(job.compute, Cycles{std::llround(std::min(
-                                    multiplying_cycles(*this, work) * slowdown, 0x1p62))})};
+          std::min(job.compute,
+                   Cycles{std::llround(std::min(
+                       multiplying_cycles(*this, work_without_zeros(call)) * slowdown, 0x1p62))})};
     }
   }
   job.streams = streams_of(call, passes.left, passes.right);
   for (const Stream& stream : job.streams) {
     job.steps = std::max(job.steps, ceil_div(stream.bytes(), block));
   }
-  return job;
+  return paced_by_decoder(*this, call, std::move(job));
 }
 
 double NpuSpec::peak_macs_per_cycle(DataType type) const {
@@ -260,13 +264,15 @@ NpuSpec read_npu(const Keys& keys, const Names& known_operators) {
               "utilisation",     "dataflow",      "cycles_per_mac", "operators",
               "local_buffer",    "block",         "vector_lanes",   "special_lanes",
               "depthwise_lanes", "pooling_lanes", "vector_ops",     "keeps_operands",
-              "setup_cycles"});
+              "setup_cycles",    "sparsity",      "skips_zeros",    "max_speedup",
+              "weight_decoder"});
   const YamlNode& node = keys.node();
   NpuSpec npu{.local_buffer = keys.size("local_buffer"),
               .block = std::min(keys.size("block"), keys.size("local_buffer")),
               .setup_cycles = keys.optional_cycles("setup_cycles")};
   npu.accelerator = keys.has("accelerator") ? to_lower(node.at("accelerator").text()) : "";
   read_array(keys, npu);
+  read_sparsity_and_decoder(keys, npu);
   read_vector_unit(keys, known_operators, npu);
   npu.keeps_operands = !keys.has("keeps_operands") || keys.optional_flag("keeps_operands");
   npu.depthwise_lanes = keys.has("depthwise_lanes") ? keys.optional_factor("depthwise_lanes") : 0;

@@ -2,6 +2,7 @@
 #include "planner/plan/file/file.h"
 #include "support/files/files.h"
 #include "support/formats/json.h"
+#include "workloads/graph/analyses/sparsity.h"
 
 namespace spillway::inline plan {
 namespace {
@@ -54,11 +55,12 @@ void read_header(const JsonField& top, SavedPlan& saved) {
   if (top.has("stages") && top["stages"].value().is_array()) {
     reject("this is a schedule, not a plan; give it with --schedule");
   }
-  top.allow_only({"version",          "planner",     "model",  "input_shapes", "dtype",
-                  "stop_at",          "fix",         "carry",  "signature",    "allow_custom_ops",
-                  "platform",         "runtime",     "path",   "pools",        "stages",
-                  "inputs",           "outputs",     "arena",  "buffers",      "commands",
-                  "frames_in_flight", "frame_rooms", "fast_io"});
+  top.allow_only(
+      {"version",          "planner",     "model",   "input_shapes", "dtype",
+       "stop_at",          "fix",         "carry",   "signature",    "allow_custom_ops",
+       "platform",         "runtime",     "path",    "pools",        "stages",
+       "inputs",           "outputs",     "arena",   "buffers",      "commands",
+       "frames_in_flight", "frame_rooms", "fast_io", "sparsity",     "activation_sparsity"});
   saved.plan.planner = top.has("planner") ? printable(top["planner"].text()) : "unnamed";
   saved.platform = top.has("platform") ? printable(top["platform"].text()) : "";
   saved.runtime = top.has("runtime") ? printable(top["runtime"].text()) : "";
@@ -83,6 +85,14 @@ void read_header(const JsonField& top, SavedPlan& saved) {
   options.signature = top.has("signature") ? top["signature"].text() : "";
   if (top.has("dtype")) {
     options.dtype = parse_data_type(top["dtype"].text());
+  }
+  if (top.has("sparsity")) {
+    options.sparsity = at_place("sparsity", [&] { return parse_pruning(top["sparsity"].text()); });
+  }
+  if (top.has("activation_sparsity")) {
+    options.activation_sparsity = at_place("activation_sparsity", [&] {
+      return parse_share_of_zeros(top["activation_sparsity"].text());
+    });
   }
   for (const JsonField& name :
        top.has("stop_at") ? top["stop_at"].items() : std::vector<JsonField>{}) {

@@ -1,6 +1,7 @@
 // Writes a plan file.
 #include "planner/plan/file/file.h"
 #include "support/formats/json.h"
+#include "workloads/graph/analyses/sparsity.h"
 
 namespace spillway::inline plan {
 namespace {
@@ -125,6 +126,12 @@ Json header_json(const Graph& graph, const Platform& platform, const Plan& plan,
               {"outputs", plan.outputs}};
   if (plan.fast_io) {
     header["fast_io"] = true;
+  }
+  if (options.sparsity) {
+    header["sparsity"] = pruning_text(*options.sparsity);
+  }
+  if (options.activation_sparsity) {
+    header["activation_sparsity"] = share_of_zeros_text(*options.activation_sparsity);
   }
   if (!options.fixed_inputs.empty()) {
     header["fix"] = options.fixed_inputs;

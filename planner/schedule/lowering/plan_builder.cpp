@@ -75,7 +75,7 @@ BufferId PlanBuilder::add_buffer(int slot, TensorId tensor, Box region, Ring rin
   } else {
     // A real runtime may pad a tensor, and the padding then belongs to the buffer.
     buffer.size = plan_.is_runtime_layout ? layout_.slots[slot].block.size
-                                          : bytes_of(held.type, volume(buffer.held()));
+                                          : held.room_for(volume(buffer.held()));
   }
   return size_of(plan_.buffers) - 1;
 }

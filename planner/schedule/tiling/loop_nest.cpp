@@ -101,7 +101,7 @@ int64_t LoopNest::pieces(int operand) const {
 Bytes LoopNest::bytes_in_pieces(int operand) const {
   const int64_t elements =
       product_over_axes(*this, operand, [](const AxisTiling::Usage& usage) { return usage.total; });
-  return bytes_of(group_.tensor_of(operand).type, checked_mul(repeats(operand), elements));
+  return group_.tensor_of(operand).room_for(checked_mul(repeats(operand), elements));
 }
 
 Shape LoopNest::largest_piece(int operand) const {
@@ -125,7 +125,11 @@ Window LoopNest::window(int operand, bool is_doubled) const {
   const int64_t held = product_over_axes(*this, operand, [&window](const AxisTiling::Usage& usage) {
     return usage.ring > 0 ? window.ring : usage.largest;
   });
-  window.size = Bytes{ceil_div(checked_mul(held, group_.operands()[operand].element_bits), 8)};
+  const Tensor& tensor = group_.tensor_of(operand);
+  window.size =
+      tensor.encoding
+          ? tensor.room_for(held)
+          : Bytes{ceil_div(checked_mul(held, group_.operands()[operand].element_bits), 8)};
   return window;
 }
 

@@ -2,6 +2,7 @@
 #include "sim/run/scenario/report.h"
 
 #include "sim/advise/levers.h"
+#include "sim/advise/npu/npu_use.h"
 #include "sim/advise/scenario/advice.h"
 #include "sim/report/table.h"
 #include "sim/run/scenario/notes.h"
@@ -44,6 +45,16 @@ std::string first_lines(const ScenarioAdvice& advice) {
                            verdict);
 }
 
+Names findings_of_tasks(const scenario::Result& result) {
+  Names findings;
+  for (int task = 0; result.fits() && task < size_of(result.scenario.tasks); ++task) {
+    for (const std::string& finding : npu_findings(result.sharing.shared[task])) {
+      findings.push_back(fmt::format("{}: {}", result.scenario.tasks[task].name, finding));
+    }
+  }
+  return findings;
+}
+
 }  // namespace
 
 std::string text_report(const ScenarioAdvice& advice) {
@@ -55,7 +66,11 @@ std::string text_report(const ScenarioAdvice& advice) {
     rows.push_back(lever_row(tried.what_if, name_of(tried.what_if.change), tried.result));
   }
   const Names lines = split(report::format_table(rows, "llrrrll"), '\n');
-  std::string text = fmt::format("{}\n{}\n{}\n", first_lines(advice), lines[0], lines[1]);
+  std::string text = first_lines(advice);
+  for (const std::string& finding : findings_of_tasks(advice.as_asked)) {
+    text += fmt::format("  {}\n", finding);
+  }
+  text += fmt::format("\n{}\n{}\n", lines[0], lines[1]);
   std::optional<ScenarioEffect> effect;
   for (std::size_t i = 0; i < advice.tried.size(); ++i) {
     if (std::exchange(effect, advice.tried[i].effect) != advice.tried[i].effect) {
@@ -76,6 +91,7 @@ std::string json_report(const ScenarioAdvice& advice) {
   Json as_asked = run::result_json(advice.as_asked);
   Json report{{"version", as_asked["version"]},
               {"verdict", advice.passes() ? "pass" : "fail"},
+              {"findings", findings_of_tasks(advice.as_asked)},
               {"levers", Json::array()},
               {"refused", refusals_json(advice.refused)}};
   for (const ScenarioAdvice::Tried& tried : advice.tried) {

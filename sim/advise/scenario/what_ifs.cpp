@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "sim/advise/npu/npu_what_ifs.h"
 #include "sim/options/table.h"
 #include "support/formats/json.h"
 
@@ -18,6 +19,7 @@ class ScenarioWhatIfs {
   std::vector<WhatIf> list() {
     add_scheduling();
     add_those_of_the_chip();
+    add_those_of_the_npus();
     if (result_.fits() && common_.planner_options.objective != planner::Objective::energy &&
         result_.sharing.shared.front().plan().planner == "fused") {
       study::Request request = common_;
@@ -105,9 +107,29 @@ class ScenarioWhatIfs {
     }
   }
 
+  // An NPU's levers need a simulated run, and a task has one only once all the tasks fit.
+  [[nodiscard]] std::vector<WhatIf> of_npus(const study::Request& request, int task) const {
+    return result_.fits() && !result_.chip.imports
+               ? npu_what_ifs(request, result_.sharing.shared[task])
+               : std::vector<WhatIf>{};
+  }
+
+  void add_those_of_the_npus() {
+    for (int task = 0; task < size_of(tasks_); ++task) {
+      for (WhatIf& what_if : of_npus(common_, task)) {
+        if (what_if.change == Change::hardware && index_named(what_ifs_, what_if.name) < 0) {
+          add(std::move(what_if));
+        }
+      }
+    }
+  }
+
   void add_those_of_the_model(int index) {
     const scenario::Task& task = tasks_[index];
-    for (const WhatIf& own : what_ifs_for(task.request, result_.sharing.unshared[index])) {
+    std::vector<WhatIf> all = what_ifs_for(task.request, result_.sharing.unshared[index]);
+    const std::vector<WhatIf> for_npus = of_npus(task.request, index);
+    all.insert(all.end(), for_npus.begin(), for_npus.end());
+    for (const WhatIf& own : all) {
       Names settings;
       for (const options::Option& option : options::table()) {
         const Names values = option.binding.print(own.request);

@@ -122,6 +122,8 @@ Names rtl_notices(const study::Result& result) {
       continue;
     }
     const EngineSpec& engine = platform.engines[index_named(platform.engines, design.name)];
+    lacks(engine.npu() != nullptr && engine.npu()->sparsity.exists(),
+          "it is given every weight and activation, zeros included");
     lacks(engine.dma() != nullptr && !engine.dma()->is_axi, "its protocol is AXI");
     lacks(engine.npu() != nullptr &&
               (engine.npu()->utilisation < 1 ||

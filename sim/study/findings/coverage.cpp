@@ -252,7 +252,8 @@ TimeProfile time_profile_of(const Result& result) {
              to_string(arithmetic_type(result.graph, result.graph.operators[command.op]))};
     }
     for (const auto& [part, time] : simulation.commands[id]) {
-      key.back() = part;
+      // A decoder's time counts as its NPU's.
+      key.back() = platform.digests.contains(part) ? part : platform.engines[command.engine].name;
       times[key] += time;
     }
   }

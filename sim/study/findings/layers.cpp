@@ -5,6 +5,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "planner/plan/sparsity/savings.h"
+
 namespace spillway::study {
 namespace {
 
@@ -138,8 +140,10 @@ std::vector<LayerCost> layer_costs(const Result& result) {
     const Operator& op = graph.operators[id];
     double possible = 0;
     for (const int engine : result.plan_facts().layers[id].engines) {
-      possible += result.platform.engines[engine].peak_macs_per_second(arithmetic_type(graph, op)) *
-                  to_seconds(costs[id].time);
+      // A MAC that is skipped keeps no multiplier busy.
+      const EngineSpec& spec = result.platform.engines[engine];
+      possible += spec.peak_macs_per_second(arithmetic_type(graph, op)) *
+                  to_seconds(costs[id].time) / savings_on(graph, op, spec).multiplies;
     }
     costs[id].utilisation = possible > 0 ? static_cast<double>(macs_of(graph, op)) / possible : 0;
   }

@@ -21,6 +21,9 @@ LoadOptions completed(LoadOptions options, const LoadOptions& saved) {
   fill(&LoadOptions::carried);
   fill(&LoadOptions::signature);
   options.dtype = options.dtype ? options.dtype : saved.dtype;
+  options.sparsity = options.sparsity ? options.sparsity : saved.sparsity;
+  options.activation_sparsity =
+      options.activation_sparsity ? options.activation_sparsity : saved.activation_sparsity;
   options.allow_custom_ops = options.allow_custom_ops || saved.allow_custom_ops;
   return options;
 }

@@ -24,6 +24,14 @@ std::string key_for(const planner::Planner& planner, const planner::PlanningProb
                         op.host_reason, op.is_for_npu, op.is_fused,
                         op.rules.work(problem.graph.whole_output(op)).simple_ops);
   }
+  for (const Tensor& tensor : problem.graph.tensors) {
+    const Encoding encoding = tensor.encoding ? *tensor.encoding : Encoding{};
+    text +=
+        fmt::format(" {} {} {}", tensor.stated_zeros, encoding.decoded.count, encoding.multiplied);
+    for (const auto& [engine, steps] : encoding.steps) {
+      text += fmt::format(" {} {}", engine, steps);
+    }
+  }
   return content_digest(text);
 }
 

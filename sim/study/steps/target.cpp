@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "planner/cost/encoding/encode_weights.h"
 #include "planner/runtimes/runtimes.h"
 #include "planner/schedule/fusions.h"
 #include "sim/imports/dumps/state.h"
@@ -95,13 +96,18 @@ Overheads overheads_of(const Graph& graph, const ModelFacts& model, const Platfo
   return overheads;
 }
 
+struct Deployed {
+  Platform platform;
+  std::optional<runtimes::Deployment> deployment;
+  std::optional<Graph> encoded;  // There is one only if an NPU has a form for weights.
+};
+
 // The runtime's layout depends on the engines, and the pools depend on that layout, so the
 // platform's loader calls back in between.
-std::pair<Platform, std::optional<runtimes::Deployment>> load_and_deploy(const Graph& graph,
-                                                                         const ModelFacts& model,
-                                                                         const Request& request) {
+Deployed load_and_deploy(const Graph& graph, const ModelFacts& model, const Request& request) {
   PlatformOptions options = request.platform_options;
   std::optional<runtimes::Deployment> deployment;
+  std::optional<Graph> encoded;
   options.known_operators = ops::operator_types();
   options.check_imports = imports::read_imports;
   options.known_planners = names_of(planner::planners());
@@ -115,11 +121,26 @@ std::pair<Platform, std::optional<runtimes::Deployment>> load_and_deploy(const G
         return runtimes::deploy(*platform.runtime.arena, graph, runtime_target_of(platform));
       });
     }
-    return overheads_of(graph, model, platform, deployment,
+    encoded = at_place(request.model, [&] { return planner::encode_weights(graph, platform); });
+    return overheads_of(encoded ? *encoded : graph, model, platform, deployment,
                         plans_as_runtime(request, platform.runtime));
   };
   Platform platform = load_platform(request.platform, options);
-  return {std::move(platform), std::move(deployment)};
+  return {std::move(platform), std::move(deployment), std::move(encoded)};
+}
+
+void check_encoding(const Graph& encoded, const Platform& platform, const Request& request) {
+  if (platform.imports) {
+    reject(
+        "an NPU's sparse or compressed weights do not work on a platform with 'imports', as {} is",
+        platform.name);
+  }
+  if (request.planner_options.compress &&
+      std::ranges::any_of(encoded.tensors,
+                          [](const Tensor& one) { return one.encoding != nullptr; })) {
+    reject("-c lz4: the NPU of {} reads the weights in a sparse or compressed form of its own",
+           platform.name);
+  }
 }
 
 // The graph with its operators in the runtime's order, and marked with its choice of engines.
@@ -146,13 +167,18 @@ Graph deployed_graph(const Graph& loaded, const runtimes::Deployment& deployment
 }  // namespace
 
 Target target_for(const Model& model, const Request& request) {
-  auto [platform, deployment] = load_and_deploy(model.graph, model.facts, request);
+  auto [platform, deployment, encoded] = load_and_deploy(model.graph, model.facts, request);
+  if (encoded) {
+    check_encoding(*encoded, platform, request);
+  }
   if (model.graph.is_precompiled &&
       !platform.runtime.arena.value_or(ArenaModel{}).loads_precompiled) {
     reject("{}: {}, or ask the runtime vela for its memory alone", request.model,
            readers::precompiled_reason("Ethos-U NPU by Vela"));
   }
-  Graph graph = deployment ? deployed_graph(model.graph, *deployment, platform) : model.graph;
+  Graph graph = deployment ? deployed_graph(model.graph, *deployment, platform)
+                : encoded  ? *encoded
+                           : model.graph;
   planner::mark_fusions(graph, platform, deployment);
   std::optional<imports::ImportSpec> import_spec = import_spec_for(request, platform);
   return {std::move(graph), std::move(platform), std::move(deployment),
@@ -160,13 +186,13 @@ Target target_for(const Model& model, const Request& request) {
 }
 
 Platform platform_for(const Model& model, const Request& request) {
-  return load_and_deploy(model.graph, model.facts, request).first;
+  return load_and_deploy(model.graph, model.facts, request).platform;
 }
 
 Platform platform_for(const Graph& graph, const std::string& name_or_path,
                       PlatformOptions options) {
   const Request request{.platform = name_or_path, .platform_options = std::move(options)};
-  return load_and_deploy(graph, facts_of(graph), request).first;
+  return load_and_deploy(graph, facts_of(graph), request).platform;
 }
 
 std::optional<imports::ImportSpec> import_spec_for(const Request& request,

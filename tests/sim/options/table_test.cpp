@@ -25,6 +25,8 @@ const std::map<std::string, std::vector<Names>> option_samples{
     {"--signature", {{"encode"}}},
     {"--stop-at", {{"y"}, Names{"z", "a;b $c"}}},
     {"--dtype", {{"int8"}, {"float16"}, {"float32"}}},
+    {"--sparsity", {{"2:4"}, {"75%"}, {"0%"}}},
+    {"--activation-sparsity", {{"50%"}}},
     {"--allow-custom-ops", {{"true"}}},
     {"--planner", {{"staged"}, {"fused"}}},
     {"--objective", {{"traffic"}, {"memory"}, {"energy"}, {"throughput"}}},

@@ -31,7 +31,8 @@ std::string_view Contents::bytes(const Tensor& constant) const {
   if (make_ && !made_) {
     made_ = make_(constant);
   }
-  return made_ ? std::string_view{*made_} : view_.substr(0, constant.bytes().count);
+  return made_ ? std::string_view{*made_}
+               : view_.substr(0, bytes_of(constant.type, volume(constant.shape)).count);
 }
 
 std::string_view bytes_of(const Tensor& constant) {

@@ -75,7 +75,8 @@ class TopologyColumns {
                                     (title(place).empty() || mentions(title(place), "stride"));
       if (place > product_columns && contains(cell, ':')) {
         if (cell != "1:1") {
-          builder_.notice("sparsity is not modelled, so sparse layers are priced as dense ones");
+          builder_.notice(
+              "the file's sparsity ratios are not used; --sparsity states one for all layers");
         }
       } else if (place <= fixed || is_second_stride) {
         layer.numbers.push_back(extent_in(cell, row.separator));

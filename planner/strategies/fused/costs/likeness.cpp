@@ -17,12 +17,15 @@ bool has_same_rules(const Operator& first, const Operator& second) {
 }  // namespace
 
 std::vector<TensorId> first_alike_tensors(const Graph& graph) {
-  std::map<std::tuple<Shape, DataType, TensorRole, int, bool>, TensorId> known;
+  using Form = std::tuple<Bytes, Bytes, double, std::map<std::string, double>>;
+  std::map<std::tuple<Shape, DataType, TensorRole, int, bool, double, Form>, TensorId> known;
   std::vector<TensorId> firsts;
   for (const Tensor& tensor : graph.tensors) {
+    const Encoding encoding = tensor.encoding ? *tensor.encoding : Encoding{};
+    const Form form{encoding.size, encoding.decoded, encoding.multiplied, encoding.steps};
     firsts.push_back(known
                          .try_emplace({tensor.shape, tensor.type, tensor.role, tensor.channel_axis,
-                                       tensor.is_quantized()},
+                                       tensor.is_quantized(), tensor.stated_zeros, form},
                                       size_of(firsts))
                          .first->second);
   }

@@ -109,7 +109,7 @@ class RelaySearch {
     if (!cut) {
       return std::nullopt;
     }
-    const int64_t row = tensor.bytes().count / tensor.shape[cut->axis];
+    const int64_t row = ceil_div(tensor.bytes().count, tensor.shape[cut->axis]);
     const int64_t alignment = platform_.pool(part.pool).alignment.count;
     const int64_t unit = std::lcm(cut->unit, alignment / std::gcd(row, alignment));
     Range& rows = part.region[cut->axis];
