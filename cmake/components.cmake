@@ -52,7 +52,8 @@ spillway_component(diagnose NAMESPACE imports FOLDERS sim/imports/diagnose sim/i
 spillway_component(probe NAMESPACE probe FOLDERS sim/probe USES options)
 spillway_component(calibrate NAMESPACE calibrate FOLDERS sim/calibrate USES probe run
   LINKS Eigen3::Eigen)
-spillway_component(sweep NAMESPACE sweep FOLDERS sim/sweep USES run)
+spillway_component(sweep NAMESPACE sweep FOLDERS sim/sweep USES run
+  LINKS PkgConfig::MuParser PkgConfig::Re2)
 spillway_component(regress NAMESPACE regress FOLDERS sim/regress USES sweep
   LINKS pugixml::pugixml)
 spillway_component(cli NAMESPACE cli FOLDERS sim/cli USES advise diagnose calibrate regress)

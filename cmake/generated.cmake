@@ -8,7 +8,7 @@ spillway_embed(spillway_spec hw built_in_sram_tables configs/technologies/*.csv)
 spillway_embed(spillway_rtl rtl rtl_sources rtl/dma/* rtl/psram/* rtl/npu/* rtl/harness/*)
 spillway_embed(spillway_report report page_parts
   sim/report/page.* sim/run/run.js sim/run/scenario/scenario.js
-  sim/sweep/results/sweep.js ${CHART_JS})
+  sim/sweep/review/*.js ${CHART_JS})
 
 set(tflite_schema ${PROJECT_SOURCE_DIR}/workloads/readers/tflite/schema.fbs)
 set(generated ${PROJECT_BINARY_DIR}/generated)

@@ -7,6 +7,7 @@
 #include "sim/study/steps/execution.h"
 #include "sim/sweep/results/goals.h"
 #include "sim/sweep/results/row.h"
+#include "sim/sweep/space/added_parts.h"
 #include "support/files/file_guard.h"
 #include "support/files/files.h"
 
@@ -185,17 +186,18 @@ Baseline baseline_at(const std::string& path, const std::string& shown, bool upd
 SuiteOutcome run_suite(const SuiteOptions& options) {
   const YamlNode document =
       sweep::read_batch_file(options.batch.file, "suite", options.batch.files);
-  const sweep::Space space{document};
+  sweep::Space space{document};
   const Duration timeout = sweep::timeout_of(options.batch, document);
   const std::string& path = document.at("baseline").text();
   SuiteOutcome outcome{printable(options.batch.file), printable(beside(options.batch.file, path))};
-  for (const char* key : {"require", "cost", "pareto"}) {
+  for (const char* key : {"require", "cost", "derive", "pareto"}) {
     if (const YamlNode* node = document.find(key)) {
       outcome.notices.push_back(node->place() + ": only a sweep uses this, so it gates nothing");
     }
   }
 
   const InputFiles files = options.batch.named_files();
+  sweep::allow_added_parts(space, files);
   std::vector<Tolerance> tolerances =
       tolerances_of(document, sweep::check_before_running(space, files));
   SuiteRun suite{options, space, std::move(tolerances),

@@ -43,10 +43,18 @@ std::string page_data(const Json& value) {
 }
 
 std::string page_end(std::string_view script) {
+  return page_end(Names{std::string{script}});
+}
+
+std::string page_end(const Names& scripts) {
+  std::string own;
+  for (const std::string& script : scripts) {
+    own += page_part(script);
+  }
   return fmt::format(
       "</script>\n<script>\n/* Chart.js, (c) its contributors, under the MIT licence "
       "*/\n{}\n</script>\n<script>\n{}\n{}</script>\n</body>\n</html>\n",
-      page_part("chart.min.js"), page_part("page.js"), page_part(script));
+      page_part("chart.min.js"), page_part("page.js"), own);
 }
 
 }  // namespace spillway::report

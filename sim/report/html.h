@@ -13,6 +13,7 @@ namespace spillway::report {
 std::string page_start(const std::string& title);
 std::string page_data(const Json& value);
 std::string page_end(std::string_view script);
+std::string page_end(const Names& scripts);
 
 // Escapes text for use in HTML or XML.
 std::string as_markup(std::string_view text);

@@ -26,19 +26,27 @@ function scaled(value, step, units) {
 
 const bytes = (value) => scaled(value, 1024, [" B", " KiB", " MiB", " GiB"]);
 const seconds = (value) => (value ? scaled(value * 1e9, 1000, [" ns", " us", " ms", " s"]) : "0");
-const watts = (value) => scaled(value * 1e9, 1000, [" nW", " uW", " mW", " W"]);
+const watts = (value) => (value ? scaled(value * 1e9, 1000, [" nW", " uW", " mW", " W"]) : "0");
 const metric = (value) => scaled(value, 1000, ["", " k", " M", " G", " T"]);
+
+function plain(value) {
+  if (Number.isInteger(value) && Math.abs(value) < 1e15) return value.toLocaleString("en");
+  return Math.abs(value) < 1e-3 || Math.abs(value) >= 1e15 ? (+value.toPrecision(4)).toExponential() : String(+value.toPrecision(5));
+}
 
 // By the unit that its column's name implies.
 function formatted(column, value) {
   if (typeof value !== "number") return String(value ?? "");
+  // A ratio or a product, such as frames_per_j or edp_j_s, is not in the unit that ends its name.
+  if (/_(per|s|j|w|mm2)_[a-z2]+$/.test(column)) return plain(value);
   if (column.endsWith("bytes")) return bytes(value);
+  if (/_mm2($|\.)/.test(column)) return `${+value.toPrecision(4)} mm\u00b2`;
   if (column.endsWith("life_s") && value >= 86400) return scaled(value / 86400, 365.25, [" days", " years"]);
   if (column.endsWith("_w")) return watts(value);
   if (/(?<!per)_s($|\.)/.test(column)) return seconds(value);
-  if (column.endsWith("_j")) return scaled(value * 1e9, 1000, [" nJ", " uJ", " mJ", " J"]);
-  if (column.endsWith("_rate") || column === "utilisation") return `${+(100 * value).toPrecision(3)}%`;
-  return Number.isInteger(value) ? value.toLocaleString("en") : String(+value.toPrecision(5));
+  if (column.endsWith("_j")) return value ? scaled(value * 1e9, 1000, [" nJ", " uJ", " mJ", " J"]) : "0";
+  if (/(_rate|_share|utilisation)$/.test(column)) return `${+(100 * value).toPrecision(3)}%`;
+  return plain(value);
 }
 
 function axis(title, format, more = {}) {
@@ -181,7 +189,9 @@ function sortableTable(parent, columns, sortKey = (_, value) => value) {
 
   columns.forEach((name, column) => {
     const heading = add(headings, "th");
-    add(heading, "button", { textContent: name }).onclick = () => {
+    const button = add(heading, "button");
+    name.split(/(?<=\.|_(?=.{4}))/).forEach((word) => button.append(word, document.createElement("wbr")));
+    button.onclick = () => {
       order = { column, sign: order?.column === column ? -order.sign : 1 };
       for (const other of headings.children) other.removeAttribute("aria-sort");
       heading.setAttribute("aria-sort", order.sign > 0 ? "ascending" : "descending");

@@ -13,6 +13,7 @@
 #include "sim/run/sections/rtl.h"
 #include "sim/run/sparsity/sparsity_report.h"
 #include "sim/run/throughput/steady_report.h"
+#include "sim/run/usage/usage.h"
 #include "sim/study/findings/caveats.h"
 #include "sim/study/findings/layers.h"
 #include "workloads/graph/analyses/constants.h"
@@ -163,6 +164,7 @@ Json simulation_json(const study::Result& result) {
     sim["critical_path_s"][name] = to_seconds(time);
   }
   sim.update(hardware_json(platform, simulation));
+  add_usage(result, sim);
   return sim;
 }
 

@@ -84,7 +84,8 @@ YamlNode read_batch_file(const std::string& path, std::string_view what, const I
     document.merge(layer);
   }
   Names keys = Space::file_keys;
-  keys.insert(keys.end(), {"timeout", "cost", "pareto", "require", "baseline", "tolerance"});
+  keys.insert(keys.end(),
+              {"timeout", "cost", "derive", "pareto", "require", "baseline", "tolerance"});
   document.allow_only(keys);
   return document;
 }

@@ -6,6 +6,9 @@
 #include "sim/sweep/batch.h"
 #include "sim/sweep/results/row.h"
 #include "sim/sweep/results/summary.h"
+#include "sim/sweep/review/details.h"
+#include "sim/sweep/review/page.h"
+#include "sim/sweep/space/added_parts.h"
 #include "support/files/file_guard.h"
 #include "support/files/files.h"
 
@@ -53,6 +56,7 @@ Json record_of_point(const study::Request& request, study::ProposalMemo& memo) {
                           ? run::result_json(scenario::run_scenario(request, &memo))
                           : run::result_json(study::run_study(request, &memo));
   Json record{{"row", row_of(result)}, {"caveats", result["notices"]}};
+  record["details"] = details_of(result);
   for (const Json& omission : result["not_modelled"]) {
     record["caveats"].push_back("not modelled: " + omission.get<std::string>());
   }
@@ -118,6 +122,7 @@ SweepOutcome run_sweep(const options::FlagValues& given) {
   const std::string output = folder.empty() ? "" : absolute_path(folder);
 
   const InputFiles files = batch.named_files();
+  allow_added_parts(space, files);
   const Preflight preflight = check_before_running(space, files);
   goals.check_names(space, preflight);
   const std::string records = output.empty() ? "" : output + "/points";

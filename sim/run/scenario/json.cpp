@@ -4,6 +4,7 @@
 #include "sim/run/report.h"
 #include "sim/run/scenario/notes.h"
 #include "sim/run/scenario/report.h"
+#include "sim/run/usage/usage.h"
 #include "sim/scenario/memory/totals.h"
 
 namespace spillway::run {
@@ -79,7 +80,7 @@ Json task_json(const scenario::Result& result, int index) {
     entry.update(response_json(result, index));
   }
   const Json own = result_json(alone);
-  for (const char* key : {"footprint", "plan", "verify", "imports"}) {
+  for (const char* key : {"footprint", "plan", "verify", "imports", "layers"}) {
     if (own.contains(key)) {
       entry[key] = own[key];
     }
@@ -120,6 +121,7 @@ Json outcome_json(const scenario::Result& result) {
            {"calibrated", !result.chip.calibrations.empty()},
            {"power", power_json(outcome.power)}};
   sim.update(hardware_json(result.chip, outcome.round));
+  add_usage(result, sim);
   int64_t missed = sim["missed_deadlines"].is_null() ? 0 : sim["missed_deadlines"].get<int64_t>();
   for (const scenario::Response& response : outcome.responses) {
     missed += response.missed_deadlines;

@@ -1,5 +1,6 @@
 #include "sim/sweep/results/goals.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "sim/sweep/results/row.h"
@@ -11,6 +12,22 @@ std::optional<double> amount_under(const Json& row, const std::string& column) {
   const auto found = row.find(column);
   return found != row.end() && found->is_string() ? amount_in(found->get<std::string>(), column)
                                                   : number_in(row, column);
+}
+
+double shortfall_of(const Constraint& requirement, const Json& row) {
+  constexpr double least = 1e-9;  // A value that equals a strict limit still misses it.
+  const Json cell = row.value(requirement.key(), Json{});
+  if (cell.is_number()
+          ? requirement.holds_for(cell.get<double>())
+          : !cell.is_null() && requirement.holds_for(cell.is_string() ? cell.get<std::string>()
+                                                                      : json_line(cell))) {
+    return 0;
+  }
+  const std::optional<double> amount = amount_under(row, requirement.key());
+  const std::optional<double>& limit = requirement.amount();
+  return amount && limit
+             ? std::max(least, std::abs(*amount - *limit) / (*limit == 0 ? 1 : std::abs(*limit)))
+             : INFINITY;
 }
 
 // A part that a point lacks costs nothing.
@@ -72,12 +89,14 @@ std::string speed_column(const YamlNode& document) {
 
 Goals::Goals(const YamlNode& document)
     : document_{document},
-      prices_{document.find("cost") != nullptr ? document.at("cost") : YamlNode{}} {
+      prices_{document.find("cost") != nullptr ? document.at("cost") : YamlNode{}},
+      formulas_{document} {
   const YamlNode* chosen = document.find("pareto");
   for (const std::string& typed :
-       chosen != nullptr ? chosen->texts()
-                         : Names{has_prices() ? "cost" : "platform.pools.fast.size_bytes",
-                                 speed_column(document)}) {
+       chosen != nullptr
+           ? chosen->texts()
+           : Names{contains(own_columns(), "cost") ? "cost" : "platform.pools.fast.size_bytes",
+                   speed_column(document)}) {
     const bool has_sense = typed.starts_with("max ") || typed.starts_with("min ");
     front_columns_.emplace_back(trim(std::string_view{typed}.substr(has_sense ? 4 : 0)));
     is_maximised_.push_back(has_sense ? typed.starts_with("max") : !is_a_cost(typed));
@@ -86,8 +105,32 @@ Goals::Goals(const YamlNode& document)
     chosen->complain("expected at least one column");
   }
   for (const YamlNode& entry : document.section("require")) {
-    requirements_.emplace_back(entry, entry.name, is_a_cost(entry.name) ? "<=" : ">=");
+    requirements_.push_back(requirement_in(entry));
   }
+}
+
+// Only the front can say that more of a derived column is better.
+Constraint Goals::requirement_in(const YamlNode& entry) const {
+  const auto position = std::ranges::find(front_columns_, entry.name) - front_columns_.begin();
+  const bool is_a_gain = contains(formulas_.names(), entry.name)
+                             ? position < std::ssize(front_columns_) && is_maximised_[position]
+                             : !is_a_cost(entry.name);
+  return Constraint{entry, entry.name, is_a_gain ? ">=" : "<="};
+}
+
+Names Goals::own_columns() const {
+  Names columns = formulas_.names();
+  if (has_prices()) {
+    columns.insert(columns.begin(), "cost");
+  }
+  return columns;
+}
+
+void Goals::add_own_columns(Json& row) const {
+  if (const std::optional<double> cost = cost_of(row)) {
+    row["cost"] = *cost;
+  }
+  formulas_.add_columns(row);
 }
 
 void Goals::check_names(const Space& space, const Preflight& preflight) const {
@@ -95,12 +138,14 @@ void Goals::check_names(const Space& space, const Preflight& preflight) const {
   if (has_prices()) {
     others.emplace_back("cost");
   }
+  formulas_.check_names(space, preflight, others);
+  others.insert(others.end(), formulas_.names().begin(), formulas_.names().end());
   for (const std::string& column : document_.find("pareto") != nullptr ? front_columns_ : Names{}) {
     check_column(column, document_.at("pareto"), preflight, others);
   }
   for (const YamlNode& entry : document_.section("require")) {
     check_column(entry.name, entry, preflight, others);
-    const Constraint constraint{entry, entry.name, is_a_cost(entry.name) ? "<=" : ">="};
+    const Constraint constraint = requirement_in(entry);
     const Names labels = space.values_of(entry.name);
     if (!labels.empty() &&
         std::none_of(labels.begin(), labels.end(),
@@ -128,20 +173,16 @@ std::optional<double> Goals::cost_of(const Json& row) const {
     cost += price_of_value(values, row[values.name].get<std::string>());
   }
   // Sums that differ only by rounding must tie.
-  return parse_number(fmt::format("{:.12g}", cost));
+  return with_digits(cost, 12);
 }
 
-bool Goals::is_met_by(const Json& row) const {
-  return row["verdict"] == "pass" &&
-         std::all_of(
-             requirements_.begin(), requirements_.end(), [&row](const Constraint& constraint) {
-               const auto found = row.find(constraint.key());
-               return found != row.end() &&
-                      (found->is_number()
-                           ? constraint.holds_for(found->get<double>())
-                           : constraint.holds_for(found->is_string() ? found->get<std::string>()
-                                                                     : json_line(*found)));
-             });
+std::vector<double> Goals::shortfalls_of(const Json& row) const {
+  std::vector<double> shortfalls;
+  shortfalls.reserve(requirements_.size());
+  for (const Constraint& requirement : requirements_) {
+    shortfalls.push_back(shortfall_of(requirement, row));
+  }
+  return shortfalls;
 }
 
 std::vector<double> Goals::objectives_of(const Json& row) const {

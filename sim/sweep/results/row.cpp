@@ -1,6 +1,7 @@
 #include "sim/sweep/results/row.h"
 
 #include <cmath>
+#include <cstdlib>
 
 namespace spillway::sweep {
 namespace {
@@ -18,11 +19,13 @@ void add_values(const Json& value, const std::string& key, Json& row) {
 Names columns_of_part(const std::string& part) {
   const std::vector<std::pair<std::string, Names>> sections{
       {"platform.memories", {"size_bytes", "kept_bytes"}},
+      {"platform.parts", {"area_mm2", "leakage_w"}},
+      {"sim.parts", {"energy_j", "power_w"}},
       {"sim.memories", {"read_bytes", "write_bytes", "busy_s", "transactions"}},
       {"sim.steady.memories", {"read_bytes", "write_bytes"}},
       {"sim.caches", {"read_bytes", "write_bytes", "fill_bytes", "write_back_bytes"}},
       {"sim.buses", {"busy_s"}},
-      {"sim.engines", {"busy_s", "stall_s"}},
+      {"sim.engines", {"busy_s", "stall_s", "mac_utilisation"}},
       {"sim.traffic",
        {"reserved_bytes", "moved_bytes", "deadlines", "missed_deadlines", "frames", "spoilt_frames",
         "longest_line_s"}}};
@@ -49,6 +52,7 @@ const Names& usual_columns() {
       "sim.accuracy.unmeasured_share platform.runtime "
       "sim.energy_j sim.bottleneck sim.lower_bound_s sim.frames_per_s "
       "sim.missed_deadlines sim.average_power_w sim.battery_life_s "
+      "sim.mac_utilisation platform.area_mm2 platform.leakage_w "
       "footprint.arena_bytes footprint.planned_bytes footprint.persistent_bytes "
       "footprint.flash_bytes caveats "
       "plan.planner plan.stages plan.tiles plan.commands plan.flash_bytes plan.peak_bytes "
@@ -73,20 +77,39 @@ const Names& usual_columns() {
   return columns;
 }
 
-void check_column(const std::string& name, const YamlNode& place, const Preflight& preflight,
-                  const Names& others) {
+Names result_columns(const Preflight& preflight) {
   Names known = usual_columns();
-  known.insert(known.end(), others.begin(), others.end());
-  known.insert(known.end(), {"plan.tiled_stages", "plan.untileable_stages", "model.state_bytes",
-                             "online_imports.failure_rate", "plan.frames_in_flight",
-                             "plan.kept_weight_bytes", "plan.relayed_bytes", "sim.steady.period_s",
-                             "sim.steady.latency_s", "sim.steady.energy_j", "sim.steady.power_w",
-                             "sim.steady.bottleneck", "sim.steady.lower_bound_s", "sim.period_s",
-                             "sim.awake_share", "sim.power.at_rest_w"});
+  known.insert(known.end(), {"plan.tiled_stages",
+                             "plan.untileable_stages",
+                             "model.state_bytes",
+                             "online_imports.failure_rate",
+                             "plan.frames_in_flight",
+                             "plan.kept_weight_bytes",
+                             "plan.relayed_bytes",
+                             "sim.steady.period_s",
+                             "sim.steady.latency_s",
+                             "sim.steady.energy_j",
+                             "sim.steady.power_w",
+                             "sim.steady.bottleneck",
+                             "sim.steady.lower_bound_s",
+                             "sim.period_s",
+                             "sim.awake_share",
+                             "sim.power.at_rest_w",
+                             "sim.power.sourced_w",
+                             "sim.energy.sourced_j",
+                             "sim.overlap_s",
+                             "sim.frames",
+                             "platform.technology",
+                             "platform.operating_point.name",
+                             "platform.operating_point.voltage_v",
+                             "platform.operating_point.clock_hz"});
   for (const PoolKind pool : all_pools) {
     if (contains(middle_pools, pool) || holds_weights(pool)) {
       known.push_back(fmt::format("plan.{}_peak_bytes", to_string(pool)));
     }
+  }
+  for (const auto& [part, block] : preflight.blocks) {
+    known.push_back(fmt::format("platform.parts.{}.blocks_mm2.{}", part, block));
   }
   for (const std::string& task : preflight.tasks) {
     for (const std::string& key : task_keys) {
@@ -97,6 +120,13 @@ void check_column(const std::string& name, const YamlNode& place, const Prefligh
     const Names own = columns_of_part(part);
     known.insert(known.end(), own.begin(), own.end());
   }
+  return known;
+}
+
+void check_column(const std::string& name, const YamlNode& place, const Preflight& preflight,
+                  const Names& others) {
+  Names known = result_columns(preflight);
+  known.insert(known.end(), others.begin(), others.end());
   if (!contains(known, name)) {
     place.complain(fmt::format("there is no column '{}'{}", name, suggestion(name, known)));
   }
@@ -110,14 +140,66 @@ bool is_result_column(std::string_view key) {
                   key.substr(0, key.find('.')));
 }
 
-bool is_in_seconds(std::string_view column) {
-  return (column.ends_with("_s") && !column.ends_with("per_s")) ||
-         column.starts_with("sim.critical_path_s") || column.starts_with("sim.steady.busy_s") ||
-         column.starts_with("sim.latency_range_s");
+bool is_text_column(std::string_view column) {
+  static const Names columns = split(
+      "workload platform verdict failure.kind failure.message caveats platform.runtime "
+      "sim.bottleneck sim.steady.bottleneck plan.planner model.uncosted "
+      "imports.first_failure.cause platform.technology platform.operating_point.name",
+      ' ');
+  return contains(columns, column);
+}
+
+Measure measure_of(std::string_view column) {
+  if (column.starts_with("sim.critical_path_s") || column.starts_with("sim.steady.busy_s") ||
+      column.starts_with("sim.latency_range_s")) {
+    return Measure::seconds;
+  }
+  if (column.find(".blocks_mm2.") != std::string_view::npos) {
+    return Measure::area;
+  }
+  if (column.ends_with("frames_per_s") || column.ends_with(".clock_hz")) {
+    return Measure::rate;
+  }
+  const Names words = split(column.substr(column.rfind('.') + 1), '_');
+  if (words.size() < 2) {
+    return column.ends_with("bytes") ? Measure::bytes : Measure::plain;
+  }
+  // A ratio or a product, such as frames_per_j or edp_j_s, is not in the unit that ends its name.
+  if (contains(Names{"per", "s", "j", "w", "mm2"}, words[words.size() - 2])) {
+    return Measure::plain;
+  }
+  static const std::map<std::string, Measure> endings{
+      {"bytes", Measure::bytes}, {"s", Measure::seconds},        {"j", Measure::joules},
+      {"w", Measure::watts},     {"mm2", Measure::area},         {"rate", Measure::share},
+      {"share", Measure::share}, {"utilisation", Measure::share}};
+  const auto ending = endings.find(words.back());
+  return ending == endings.end() ? Measure::plain : ending->second;
+}
+
+const std::map<std::string, std::string>& column_titles() {
+  static const std::map<std::string, std::string> titles{
+      {"sim.latency_s", "latency"},
+      {"sim.energy_j", "energy"},
+      {"sim.average_power_w", "average power"},
+      {"sim.battery_life_s", "battery life"},
+      {"sim.frames_per_s", "frame rate"},
+      {"sim.mac_utilisation", "MAC utilisation"},
+      {"sim.bottleneck", "bottleneck"},
+      {"platform.area_mm2", "area"},
+      {"platform.leakage_w", "leakage"},
+      {"platform.pools.fast.size_bytes", "fast pool size"},
+      {"imports.failure_rate", "import failure rate"}};
+  return titles;
+}
+
+std::string title_of(const std::string& column) {
+  const auto title = column_titles().find(column);
+  return title == column_titles().end() ? column : title->second;
 }
 
 bool is_a_cost(std::string_view column) {
-  return column != "sim.frames_per_s" && column != "sim.battery_life_s";
+  return column != "sim.frames_per_s" && column != "sim.battery_life_s" &&
+         !column.ends_with(".mac_utilisation");
 }
 
 Json row_of(const Json& result) {
@@ -172,20 +254,31 @@ std::optional<study::LatencyRange> range_in(const Json& row) {
   return low && high ? std::optional{study::LatencyRange{*low, *high}} : std::nullopt;
 }
 
+double with_digits(double value, int digits) {
+  return std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
+}
+
 std::string readable(const std::string& column, double value) {
-  if (column.ends_with("bytes")) {
-    return to_string(Bytes{std::llround(value)});
+  if (value < 0) {
+    return "-" + readable(column, -value);
   }
-  if (is_in_seconds(column)) {
-    return seconds_text(value);
+  switch (measure_of(column)) {
+    case Measure::bytes:
+      return to_string(Bytes{std::llround(value)});
+    case Measure::seconds:
+      return seconds_text(value);
+    case Measure::joules:
+      return joules_text(value);
+    case Measure::watts:
+      return watts_text(value);
+    case Measure::area:
+      return fmt::format("{:.4g} mm2", value);
+    case Measure::share:
+      return fmt::format("{:.3g}%", 100 * value);
+    default:
+      return value == std::floor(value) && value < 1e15 ? with_commas(std::llround(value))
+                                                        : fmt::format("{:.5g}", value);
   }
-  if (column.ends_with("_w")) {
-    return watts_text(value);
-  }
-  return column.ends_with("_j")                       ? joules_text(value)
-         : column.ends_with("_rate")                  ? fmt::format("{:.3g}%", 100 * value)
-         : value == std::floor(value) && value < 1e15 ? with_commas(std::llround(value))
-                                                      : fmt::format("{:.5g}", value);
 }
 
 }  // namespace spillway::sweep

@@ -2,6 +2,7 @@
 // in the result's JSON.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "sim/study/study.h"
@@ -14,12 +15,23 @@ namespace spillway::sweep {
 // Every table has these columns, in this order. The columns of the platform's parts follow.
 const Names& usual_columns();
 
-// Rejects a name that no row can have, given the names of the parts and of the tasks.
+// Returns every column that a row can have, given the names of the parts and of the tasks.
+Names result_columns(const Preflight& preflight);
+
+// Rejects a name that is neither one of those nor one of the `others`.
 void check_column(const std::string& name, const YamlNode& place, const Preflight& preflight,
                   const Names& others = {});
 
 bool is_result_column(std::string_view key);
-bool is_in_seconds(std::string_view column);
+bool is_text_column(std::string_view column);
+
+// What a column's numbers measure. The end of its name says so, for a derived column too.
+enum class Measure { plain, bytes, seconds, joules, watts, area, share, rate };
+Measure measure_of(std::string_view column);
+
+// The commonest columns have a name for use in sentences, such as "latency".
+const std::map<std::string, std::string>& column_titles();
+std::string title_of(const std::string& column);
 
 // Returns true if a smaller value is better.
 bool is_a_cost(std::string_view column);
@@ -34,6 +46,9 @@ Json with_errors_as_rows(const std::function<Json()>& work);
 
 std::optional<double> number_in(const Json& row, const std::string& column);
 std::optional<study::LatencyRange> range_in(const Json& row);
+
+// Rounds to this many significant digits.
+double with_digits(double value, int digits);
 
 // Returns "121.6 ms" for a column of seconds, and "63.56 KiB" for one of bytes.
 std::string readable(const std::string& column, double value);

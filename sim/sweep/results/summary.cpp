@@ -1,11 +1,10 @@
 #include "sim/sweep/results/summary.h"
 
-#include "sim/report/html.h"
 #include "sim/report/table.h"
 #include "sim/run/sections/accuracy.h"
 #include "sim/sweep/results/doubts.h"
 #include "sim/sweep/results/row.h"
-#include "support/files/files.h"
+#include "sim/sweep/review/reasons.h"
 
 namespace spillway::sweep {
 namespace {
@@ -104,8 +103,13 @@ std::string summary_text(const SweepTable& table) {
   }
   for (const SweepAnswer& answer : table.answers()) {
     text += answer_text(table, answer);
-    for (const std::string& doubt : doubts_about(table, answer)) {
-      text += fmt::format("  {}\n", doubt);
+    // With no requirements, the front above says all that the reasons would.
+    const Names reasons =
+        table.goals().requirements().empty() ? Names{} : explain(table, answer).reasons;
+    for (const Names& sentences : {reasons, doubts_about(table, answer)}) {
+      for (const std::string& sentence : sentences) {
+        text += fmt::format("  {}\n", sentence);
+      }
     }
   }
   if (table.space().axes().front().values.size() > 1) {
@@ -128,6 +132,7 @@ Json summary_json(const SweepTable& table) {
     }
     if (!table.goals().requirements().empty()) {
       entry["meeting"] = answer.meeting;
+      entry["reasons"] = explain(table, answer).reasons;
       entry["cheapest"] = answer.cheapest
                               ? Json{{"point", *answer.cheapest},
                                      {"words", table.space().words_of(*answer.cheapest)},
@@ -137,37 +142,6 @@ Json summary_json(const SweepTable& table) {
     summary["answers"].push_back(std::move(entry));
   }
   return summary;
-}
-
-void write_sweep_page(const SweepTable& table, const std::string& path) {
-  constexpr int max_rows = 100'000;
-  const Space& space = table.space();
-  Json about = summary_json(table);
-  about.update({{"columns", table.columns()},
-                {"points", space.size()},
-                {"summary", summary_text(table)},
-                {"caveats", table.caveats()},
-                {"axes", Json::array()}});
-  for (const Axis& axis : space.axes()) {
-    Json& entry = about["axes"].emplace_back(Json{{"keys", axis.titles}});
-    for (const Axis::Value& value : axis.values) {
-      entry["values"].push_back(join(value.labels));
-      entry["amounts"].push_back(amount_in(value.labels.front(), axis.keys.front()).value_or(NAN));
-    }
-  }
-  AtomicFile file{path};
-  file.append(report::page_start(file_name_of(space.file())) +
-              fmt::format(R"({{"about":{},"rows":[)", report::page_data(about)));
-  for (int point = 0; point < std::min(space.size(), max_rows); ++point) {
-    const Json cells = table.row(point);
-    Json row = Json::array();
-    for (const std::string& column : table.columns()) {
-      row.push_back(cells.value(column, Json{}));
-    }
-    file.append((point == 0 ? "" : ",\n") + report::page_data(row));
-  }
-  file.append("]}" + report::page_end("sweep.js"));
-  file.commit();
 }
 
 }  // namespace spillway::sweep

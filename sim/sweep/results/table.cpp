@@ -14,35 +14,37 @@ SweepTable::SweepTable(const Space& space, const Goals& goals, const Journal& jo
       is_on_front_(space.size()),
       meets_(space.size()) {
   columns_.insert(columns_.end(), usual_columns().begin(), usual_columns().end());
-  if (goals.has_prices()) {
-    columns_.emplace_back("cost");
-  }
+  const Names own = goals.own_columns();
+  columns_.insert(columns_.end(), own.begin(), own.end());
   columns_.emplace_back("pareto");
   if (!goals.requirements().empty()) {
     columns_.emplace_back("meets");
   }
 
   std::set<std::string> known{columns_.begin(), columns_.end()};
-  std::vector<std::vector<double>> objectives(space.size());
   std::vector<TimedPoint> timed;
   for (int point = 0; point < space.size(); ++point) {
     const Json record = journal.record_of(space.words_of(point));
     const Json cells = priced_row(point, record);
     for (const auto& cell : cells.items()) {
+      filled_.insert(cell.key());
       if (known.insert(cell.key()).second) {
         columns_.push_back(cell.key());
       }
     }
     tally(point, record);
-    meets_[point] = goals.is_met_by(cells);
-    objectives[point] =
-        cells["verdict"] == "pass" ? goals.objectives_of(cells) : std::vector<double>{};
+    Standing& standing = standings_.emplace_back();
+    standing.passes = cells["verdict"] == "pass";
+    standing.objectives = goals.objectives_of(cells);
+    standing.shortfalls = goals.shortfalls_of(cells);
+    meets_[point] =
+        standing.passes && std::ranges::all_of(standing.shortfalls, std::logical_not<>{});
     if (const std::optional<double> seconds = number_in(cells, "sim.latency_s");
         seconds && cells["verdict"] == "pass") {
       timed.push_back({point, *seconds, range_in(cells), cells.value("platform.runtime", "")});
     }
   }
-  add_answers(objectives);
+  add_answers();
   rank_by_latency(std::move(timed));
 }
 
@@ -59,14 +61,12 @@ Json SweepTable::priced_row(int point, const Json& record) const {
   for (std::size_t i = 0; i < labels.size(); ++i) {
     cells[columns_[i]] = labels[i];
   }
-  if (const std::optional<double> cost = goals_.cost_of(cells)) {
-    cells["cost"] = *cost;
-  }
+  goals_.add_own_columns(cells);
   return cells;
 }
 
 Json SweepTable::row(int point) const {
-  Json cells = priced_row(point, journal_.record_of(space_.words_of(point)));
+  Json cells = priced_row(point, record(point));
   cells["pareto"] = static_cast<bool>(is_on_front_[point]);
   if (!goals_.requirements().empty()) {
     cells["meets"] = static_cast<bool>(meets_[point]);
@@ -88,22 +88,25 @@ void SweepTable::tally(int point, const Json& record) {
   }
 }
 
-void SweepTable::add_answers(const std::vector<std::vector<double>>& objectives) {
+void SweepTable::add_answers() {
+  const auto objectives = [this](int point) -> const std::vector<double>& {
+    return standings_[point].objectives;
+  };
   const std::vector<Axis::Value>& workloads = space_.axes().front().values;
   std::vector<std::vector<int>> ranked(workloads.size());
   std::map<std::vector<int>, std::vector<int>> meeting_by_hardware;
   for (int point = 0; point < space_.size(); ++point) {
     const std::vector<int> choices = space_.choices_of(point);
-    if (!objectives[point].empty()) {
+    if (standings_[point].passes) {
       ranked[choices.front()].push_back(point);
     }
-    if (!objectives[point].empty() && meets_[point] && workloads.size() > 1) {
+    if (meets_[point] && workloads.size() > 1) {
       meeting_by_hardware[{choices.begin() + 1, choices.end()}].push_back(point);
     }
   }
   const auto offer = [&objectives](SweepAnswer& answer, int point) {
     ++answer.meeting;
-    if (!answer.cheapest || objectives[point] < objectives[*answer.cheapest]) {
+    if (!answer.cheapest || objectives(point) < objectives(*answer.cheapest)) {
       answer.cheapest = point;
     }
   };
@@ -116,9 +119,9 @@ void SweepTable::add_answers(const std::vector<std::vector<double>>& objectives)
       }
     }
     std::erase_if(ranked[workload],
-                  [&](int point) { return contains(objectives[point], INFINITY); });
+                  [&](int point) { return contains(objectives(point), INFINITY); });
     for (const int point : ranked[workload]) {
-      own.push_back(objectives[point]);
+      own.push_back(objectives(point));
     }
     for (const int position : pareto_front(own)) {
       is_on_front_[answer.front.emplace_back(ranked[workload][position])] = true;
@@ -129,7 +132,7 @@ void SweepTable::add_answers(const std::vector<std::vector<double>>& objectives)
     for (const auto& [hardware, points] : meeting_by_hardware) {
       if (points.size() == workloads.size()) {
         offer(all, *std::max_element(points.begin(), points.end(),
-                                     [&](int a, int b) { return objectives[a] < objectives[b]; }));
+                                     [&](int a, int b) { return objectives(a) < objectives(b); }));
       }
     }
   }

@@ -14,6 +14,13 @@ struct TimedPoint {
   std::string runtime;
 };
 
+// How a point fares by the file's questions; see `Goals`.
+struct Standing {
+  bool passes = false;
+  std::vector<double> objectives;
+  std::vector<double> shortfalls;
+};
+
 // What a sweep found for one workload, or for each of them alone on the same hardware.
 struct SweepAnswer {
   std::string workload;  // The name is empty in the answer for all the workloads.
@@ -32,7 +39,11 @@ class SweepTable {
   [[nodiscard]] const Space& space() const { return space_; }
   [[nodiscard]] const Goals& goals() const { return goals_; }
   [[nodiscard]] const Names& columns() const { return columns_; }
+  // Returns true if any point has a value in the column.
+  [[nodiscard]] bool is_filled(const std::string& column) const { return filled_.contains(column); }
   [[nodiscard]] Json row(int point) const;
+  [[nodiscard]] Json record(int point) const { return journal_.record_of(space_.words_of(point)); }
+  [[nodiscard]] const Standing& standing(int point) const { return standings_[point]; }
 
   [[nodiscard]] const std::vector<SweepAnswer>& answers() const { return answers_; }
   [[nodiscard]] const std::map<std::string, int>& verdicts() const { return verdicts_; }
@@ -49,13 +60,15 @@ class SweepTable {
  private:
   [[nodiscard]] Json priced_row(int point, const Json& record) const;
   void tally(int point, const Json& record);
-  void add_answers(const std::vector<std::vector<double>>& objectives);
+  void add_answers();
   void rank_by_latency(std::vector<TimedPoint> timed);
 
   const Space& space_;
   const Goals& goals_;
   const Journal& journal_;
   Names columns_;
+  std::set<std::string> filled_{"pareto", "meets"};
+  std::vector<Standing> standings_;
   std::vector<bool> is_on_front_;
   std::vector<bool> meets_;
   std::vector<SweepAnswer> answers_;

@@ -6,6 +6,7 @@
 
 #include <numeric>
 
+#include "models/spec/silicon/silicon.h"
 #include "sim/scenario/scenario.h"
 #include "sim/study/request_files.h"
 #include "workloads/readers/load.h"
@@ -70,6 +71,12 @@ class PointChecker {
       }
       for (const auto& [name, fingerprint] : platform.fingerprints) {
         found_.parts.insert(name);
+      }
+      for (const SiliconPart& part : platform.silicon->parts) {
+        found_.parts.insert(part.name);
+        for (const SiliconBlock& block : part.blocks) {
+          found_.blocks.emplace(part.name, block.name);
+        }
       }
     } catch (const TooSmall&) {
       return;

@@ -287,7 +287,13 @@ PointFlags Space::flags_of(int point) const {
       flags.insert(flags.end(), fixed_flags_.begin(), fixed_flags_.end());
     }
   }
-  return without_keys_of_removed_parts(flags);
+  flags = without_keys_of_removed_parts(flags);
+  if (const auto settings = left_out_.find(choices[1]); settings != left_out_.end()) {
+    std::erase_if(flags, [&settings](const PointFlag& one) {
+      return one.flag == "--set" && contains(settings->second, one.value);
+    });
+  }
+  return flags;
 }
 
 std::string Space::name_of(int point) const {

@@ -46,6 +46,10 @@ class Space {
   [[nodiscard]] std::vector<int> choices_of(int point) const { return choices_in(cells_[point]); }
   [[nodiscard]] Names labels_of(int point) const;
   [[nodiscard]] PointFlags flags_of(int point) const;
+  // Takes a KEY=VALUE from the flags of every point that has this platform.
+  void leave_out(int platform, const std::string& setting) {
+    left_out_[platform].push_back(setting);
+  }
   [[nodiscard]] Names words_of(int point) const { return sweep::words_of(flags_of(point)); }
   // Returns a name such as "mobilenetv2 on generic, planner=staged".
   [[nodiscard]] std::string name_of(int point) const;
@@ -71,6 +75,7 @@ class Space {
   // This maps each leaf key, even one inside a value, to the file's key that sets it.
   std::map<std::string, std::string> owners_;
   std::vector<Exclusion> exclusions_;
+  std::map<int, Names> left_out_;  // By platform.
   int64_t whole_grid_ = 1;
   std::vector<int64_t> cells_;  // Each point is one of these cells of the grid.
 };

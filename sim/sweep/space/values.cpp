@@ -17,6 +17,15 @@ std::string plain_digits(double value) {
   return fmt::format("{:.12g}", value);
 }
 
+double parse_square_millimetres(std::string_view text) {
+  const std::string plain =
+      replace_all(replace_all(replace_all(trim(text), "\u00b2", "2"), "^", ""), "\u00b5", "u");
+  if (!plain.ends_with("mm2") && !plain.ends_with("um2")) {
+    reject("'{}' is not an area such as 2 mm2", text);
+  }
+  return parse_number(plain.substr(0, plain.size() - 3)) * (plain.ends_with("um2") ? 1e-6 : 1);
+}
+
 const Unit number_unit{parse_number, plain_digits};
 const Unit whole_unit{
     [](std::string_view text) { return static_cast<double>(parse_integer(text)); },
@@ -43,31 +52,47 @@ const Unit charge_unit{parse_coulombs,
                        [](double coulombs) { return fmt::format("{:.6g} mAh", coulombs / 3.6); }};
 const Unit frame_rate_unit{parse_rate,
                            [](double hertz) { return fmt::format("{:.6g} Hz", hertz); }};
+const Unit area_unit{parse_square_millimetres,
+                     [](double area) { return fmt::format("{:.6g} mm2", area); }};
+const Unit voltage_unit{parse_volts, [](double volts) { return fmt::format("{:.6g} V", volts); }};
 
 // A column of results has one kind of unit, so that '1m' cannot pass for a million seconds.
 std::vector<const Unit*> units_for(std::string_view key) {
-  if (!is_result_column(key)) {
-    return {key.ends_with("clock") ? &clock_unit : &whole_unit,
-            &number_unit,
-            &size_unit,
-            &share_unit,
-            &clock_unit,
-            &rate_unit,
-            &time_unit,
-            &energy_unit,
-            &power_unit,
-            &charge_unit,
-            &frame_rate_unit};
+  // A name with no dot may be a derived column's.
+  switch (is_result_column(key) || !contains(key, '.') ? measure_of(key) : Measure::plain) {
+    case Measure::bytes:
+      return {&size_unit};
+    case Measure::seconds:
+      return {&time_unit};
+    case Measure::joules:
+      return {&energy_unit};
+    case Measure::watts:
+      return {&power_unit};
+    case Measure::area:
+      return {&number_unit, &area_unit};
+    case Measure::share:
+      return {&number_unit, &share_unit};
+    case Measure::rate:
+      return {key.ends_with("clock_hz") ? &clock_unit : &frame_rate_unit};
+    case Measure::plain:
+      break;
   }
-  if (key.ends_with("_rate")) {
-    return {&number_unit, &share_unit};
+  if (is_result_column(key)) {
+    return {&number_unit, key.ends_with("_v") ? &voltage_unit : &number_unit};
   }
-  return {key.ends_with("per_s")   ? &frame_rate_unit
-          : is_in_seconds(key)     ? &time_unit
-          : key.ends_with("_j")    ? &energy_unit
-          : key.ends_with("_w")    ? &power_unit
-          : key.ends_with("bytes") ? &size_unit
-                                   : &number_unit};
+  return {key.ends_with("clock") ? &clock_unit : &whole_unit,
+          &number_unit,
+          &size_unit,
+          &share_unit,
+          &clock_unit,
+          &rate_unit,
+          &time_unit,
+          &energy_unit,
+          &power_unit,
+          &charge_unit,
+          &frame_rate_unit,
+          &area_unit,
+          &voltage_unit};
 }
 
 // Returns the first unit in which all of the texts can be read, or null.
@@ -127,7 +152,12 @@ Constraint::Constraint(const YamlNode& node, std::string key, std::string_view i
   const std::size_t start = std::min(typed.find_first_not_of("<>=!"), typed.size());
   comparison_ = start == 0 ? implied : replace_all(typed.substr(0, start), "==", "=");
   value_ = trim(std::string_view{typed}.substr(start));
-  amount_ = amount_in(value_, key_);
+  // Only a derived column can be negative.
+  const bool is_negative = value_.starts_with('-') && !is_result_column(key_);
+  amount_ = amount_in(value_.substr(is_negative ? 1 : 0), key_);
+  if (amount_ && is_negative) {
+    amount_ = -*amount_;
+  }
   if (!contains(Names{"=", "!=", "<", "<=", ">", ">="}, comparison_) ||
       (!amount_ && comparison_ != "=" && comparison_ != "!=")) {
     node.complain(fmt::format(

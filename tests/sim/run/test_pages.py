@@ -117,10 +117,70 @@ def test_a_sweep_is_drawn_and_its_table_filters(tmp_path, open_page):
     assert coloured(page, "pareto") > 0.001 and coloured(page, "heat") > 0.2
     page.locator("#points input[type=search]").fill("pass pools.fast.size<10000")
     page.locator("#points th button", has_text="memories.psram.clock").click()
-    assert cells(page, "points", 3) == ["8K", "9K"] * 2
-    assert cells(page, "points", 4) == ["20 MHz"] * 2 + ["100 MHz"] * 2
+    headings = page.locator("#points th").all_text_contents()
+    size, clock = (headings.index(key) + 1 for key in ("pools.fast.size", "memories.psram.clock"))
+    assert headings.index("sim.latency_s") < size
+    assert sorted(cells(page, "points", size)) == ["8K", "8K", "9K", "9K"]
+    assert cells(page, "points", clock) == ["20 MHz"] * 2 + ["100 MHz"] * 2
     page.locator("#heat select").first.select_option("plan.spill_bytes")
     assert page.locator("#heat canvas").count() == 1
+
+
+# The formulas give these points results that are known without a simulation.
+REVIEW = """
+workloads: mlperf-ad
+set: {planner: untiled}
+vary:
+  engines.npu.rows: [4, 8, 16, 32]
+  engines.npu.cols: [4, 8, 12]
+  engines.npu.setup_cycles: [10, 20, 30]
+derive:
+  size: engines.npu.rows * engines.npu.cols + engines.npu.setup_cycles / 100
+  delay: 1000 / (engines.npu.rows * engines.npu.cols ^ 2)
+pareto: [size, delay]
+require: {delay: 1}
+"""
+
+
+def open_review(tmp_path, open_page, text):
+    (tmp_path / "sweep.yaml").write_text(text)
+    report("sweep", tmp_path / "sweep.yaml", "-o", tmp_path)
+    return open_page(tmp_path / "report.html")
+
+
+def effects_on_delay(page):
+    factors = [text.split()[0].lstrip("\u00d7") for text in cells(page, "effects", 3)]
+    return dict(zip(cells(page, "effects", 1), factors, strict=True))
+
+
+def test_a_sweeps_page_opens_with_the_answer_and_compares_it_with_its_rival(tmp_path, open_page):
+    page = open_review(tmp_path, open_page, REVIEW)
+    # The smallest array with a delay below 1 is 8 x 12, point 15. Point 6, 4 x 12, comes nearest.
+    card = page.locator("#answer").inner_text()
+    assert card.startswith("Of 36 points, 15 meet the requirements. This one has the lowest size.")
+    assert "13% to spare" in card and "The nearest miss has engines.npu.rows=4." in card
+    labels = page.locator("#pareto canvas").get_attribute("aria-label")
+    assert "A #15: 8 \u00b7 12" in labels and "B #6: 4 \u00b7 12" in labels
+    assert cells(page, "points", 1)[0] == "15"
+    assert effects_on_delay(page) == {
+        "npu.rows": "8.00",
+        "npu.cols": "9.00",
+        "npu.setup_cycles": "none",
+        "explained": "100%",
+    }
+
+    page.locator("#compare select").nth(1).select_option("33")
+    assert "B #33" in page.locator("#pareto canvas").get_attribute("aria-label")
+    assert page.locator("#compare .differs").all_inner_texts() == ["npu.rows\t8\t32"]
+    assert "npu: array" in cells(page, "areas", 1)
+    assert "npu" in cells(page, "energies", 1) and coloured(page, "layers") > 0.05
+
+
+def test_a_sample_gives_the_effects_of_the_whole_grid(tmp_path, open_page):
+    page = open_review(tmp_path, open_page, REVIEW + "sample: {points: 20, seed: 1}")
+    effects = effects_on_delay(page)
+    assert (effects["npu.rows"], effects["npu.cols"]) == ("8.00", "9.00")
+    assert "Only 20 of the grid's 36 points were run" in page.locator("#answer").inner_text()
 
 
 @pytest.mark.parametrize("name", HOSTILE)

@@ -1,0 +1,85 @@
+// How much each key of a sweep matters. One effect is fitted for each value of each key, by least
+// squares. On a whole grid those are the main effects. On a sample or a search the fit also keeps
+// one key from being credited with the work of another that tended to go with it.
+
+// Returns the level of each point, and the levels' names. If there are too few points to fit each
+// value, neighbouring values share a level.
+function levelsOf(one, some, mostLevels) {
+  const order = (choice) => (one.amounts.every(([amount]) => amount !== null) ? one.amounts[choice][0] : choice);
+  const seen = distinct(some.map(({ choices }) => choices[one.index])).sort((a, b) => order(a) - order(b));
+  const isOrdered = seen.every((choice) => one.amounts[choice][0] !== null);
+  const width = isOrdered && seen.length > mostLevels ? Math.ceil(seen.length / mostLevels) : 1;
+  const levels = new Map(seen.map((choice, place) => [choice, Math.floor(place / width)]));
+  const names = seen.filter((_, place) => place % width === 0).map((choice, level) => {
+    const last = seen[Math.min((level + 1) * width, seen.length) - 1];
+    return distinct([one.names[choice], one.names[last]]).join(" to ");
+  });
+  return { of: some.map(({ choices }) => levels.get(choices[one.index])), names };
+}
+
+// Backfitting: each key in turn takes the mean of what the others leave unexplained.
+function backfit(values, factors) {
+  const mean = total(values) / values.length;
+  const rest = values.map((value) => value - mean);
+  const variation = total(rest.map((value) => value * value));
+  const effects = factors.map(({ names }) => names.map(() => 0));
+  for (let round = 0, moved = Infinity; round < 300 && moved > 1e-6 * Math.sqrt(variation / values.length); ++round) {
+    moved = 0;
+    factors.forEach(({ of, names }, key) => {
+      const [sums, counts] = [names.map(() => 0), names.map(() => 0)];
+      of.forEach((level, index) => {
+        sums[level] += rest[index];
+        ++counts[level];
+      });
+      const steps = sums.map((sum, level) => sum / counts[level]);
+      steps.forEach((step, level) => (effects[key][level] += step));
+      of.forEach((level, index) => (rest[index] -= steps[level]));
+      moved = Math.max(moved, largest(steps.map(Math.abs)));
+    });
+  }
+  return { effects, explained: variation > 0 ? 1 - total(rest.map((value) => value * value)) / variation : 1 };
+}
+
+// Positive amounts are fitted as logarithms, so that an effect is a factor. Returns nothing if the
+// column never changes, or if the points are too few to tell the keys apart.
+function effectsOn(name, own) {
+  const some = own.filter((point) => passes(point) && amountOf(point, name) !== null);
+  const values = some.map((point) => amountOf(point, name));
+  const isWholeGrid = some.length === hardwareAxes.reduce((cells, one) => cells * one.labels.length, 1);
+  const mostLevels = isWholeGrid ? Infinity : Math.max(2, Math.floor(some.length / (2 * hardwareAxes.length)) + 1);
+  const factors = hardwareAxes.map((one) => levelsOf(one, some, mostLevels));
+  if (distinct(values).length < 2 || total(factors.map(({ names }) => names.length - 1)) >= some.length) return null;
+  const isFactor = smallest(values) > 0;
+  const { effects, explained } = backfit(isFactor ? values.map(Math.log) : values, factors);
+  const keys = effects.map((levels, key) => {
+    const span = largest(levels) - smallest(levels);
+    const best = factors[key].names[levels.indexOf((isMostBest(name) ? largest : smallest)(levels))];
+    const factor = Math.exp(span);
+    const isNil = isFactor ? factor < 1.005 : span < 1e-4 * largest(values.map(Math.abs));
+    const size = isFactor ? `\u00d7${factor < 10 ? factor.toFixed(2) : Math.round(factor)}` : formatted(name, +span.toPrecision(3));
+    return { span, size: levels.length < 2 ? "one value passes" : isNil ? "none" : size, best: isNil ? "" : best };
+  });
+  return { name, keys, explained, widest: largest(keys.map(({ span }) => span)) || 1 };
+}
+
+function drawEffects(parent, own) {
+  const mostColumns = 5;
+  const hint = "The factor between a key's worst value and its best, on average over the other keys, among the points that pass.";
+  const element = subsection(parent, "effects", "How much each key matters", hint);
+  const fits = mainColumns.filter((name) => numericColumns.includes(name)).map((name) => effectsOn(name, own)).filter(Boolean).slice(0, mostColumns);
+  if (fits.length === 0) return add(element, "p", { textContent: "Too few points pass with different results to tell." });
+  const addRow = plainTable(element, ["key", ...fits.map(({ name }) => titleOf(name))]);
+  const weight = (key) => total(fits.map((fit) => fit.keys[key].span / fit.widest));
+  for (const key of [...hardwareAxes.keys()].sort((a, b) => weight(b) - weight(a))) {
+    const line = addRow([axisTitle(hardwareAxes[key])]);
+    for (const { keys, widest } of fits) {
+      const box = add(line, "td");
+      add(box, keys[key].best ? "strong" : "small", { textContent: keys[key].size });
+      if (!keys[key].best) continue;
+      add(box, "small", { textContent: ` best at ${keys[key].best}` });
+      addBar(box, keys[key].span / widest);
+    }
+  }
+  addRow([["explained", "hint"], ...fits.map(({ explained }) => [percent(explained), "hint"])]);
+  add(element, "p", { className: "hint", textContent: "The last row is the share of the variation that the keys explain one by one. The rest comes from keys that act together, which the heat map shows." });
+}
