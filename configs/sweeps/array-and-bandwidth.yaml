@@ -11,8 +11,13 @@ set:
   engines.npu.port_width: 64
   pools.weights.memory: psram
 vary:
-  engines.npu.rows, engines.npu.cols: [4, 8, 16, 32, 64]
-  memories.psram.bandwidth: {from: 25 MB/s, to: 1600 MB/s, factor: 2}
-pareto: [platform.mac_units, memories.psram.bandwidth, sim.latency_s]
+  # Without lanes of their own, the depthwise layers would take most of the time on any array.
+  engines.npu.rows, engines.npu.cols, engines.npu.depthwise_lanes:
+    - [8, 8, 16]
+    - [16, 16, 32]
+    - [32, 32, 64]
+    - [64, 64, 128]
+  memories.psram.bandwidth: {from: 100 MB/s, to: 1600 MB/s, factor: 2}
+pareto: [platform.area_mm2, memories.psram.bandwidth, sim.latency_s]
 require:
-  sim.latency_s: 33 ms
+  sim.latency_s: 16.6 ms
