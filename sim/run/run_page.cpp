@@ -1,5 +1,6 @@
 // The HTML report of a run. This file gathers the data, and run.js draws it in the browser.
 #include "planner/plan/jobs.h"
+#include "planner/plan/sparsity/savings.h"
 #include "sim/report/html.h"
 #include "sim/run/notes.h"
 #include "sim/run/report.h"
@@ -97,8 +98,15 @@ Json roofs_of(const study::Result& result) {
       macs.begin(), macs.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
   for (const EngineSpec& engine :
        usual != macs.end() ? platform.engines : std::vector<EngineSpec>{}) {
+    // The plot counts the dense model's MACs, so skipping zeros raises the roof.
+    double steps = 1;
+    for (const Operator& op : result.graph.operators) {
+      if (macs_of(result.graph, op) > 0) {
+        steps = std::min(steps, savings_on(result.graph, op, engine).steps);
+      }
+    }
     roofs["macs_per_s"] =
-        roofs["macs_per_s"].get<double>() + engine.peak_macs_per_second(usual->first);
+        roofs["macs_per_s"].get<double>() + engine.peak_macs_per_second(usual->first) / steps;
   }
   for (const PoolKind pool : all_pools) {
     if ((pool == PoolKind::slow || holds_weights(pool)) && platform.has_pool(pool)) {
