@@ -277,3 +277,26 @@ def test_mram_is_denser_than_sram_and_leaks_less(tmp_path):
     parts = run_layer(tmp_path, "memories.sram.size=256K")["platform"]["parts"]
     assert parts["mram"]["area_mm2"] == near(0.6 * parts["sram"]["area_mm2"])
     assert parts["mram"]["leakage_w"] == near(0.1 * parts["sram"]["leakage_w"])
+
+
+@pytest.mark.parametrize(
+    "feature, cells",
+    [
+        # Each of 256 cells chooses among some values, at 40 gates of a cell's 1,000 for each.
+        ("sparsity='2:4'", 256 * 2 * 0.04),
+        ("skips_zeros=weights", 256 * 16 * 0.04),
+        ("weight_decoder={bytes_per_cycle: 4, ratio: 2}", 4 * 3),
+    ],
+)
+def test_skipping_zeros_and_decoding_weights_take_room(tmp_path, feature, cells):
+    plain = run_layer(tmp_path)["platform"]["area_mm2"]
+    richer = run_layer(tmp_path, f"engines.npu.{feature}")["platform"]["area_mm2"]
+    assert richer - plain == near(cells * 247e-6)
+
+
+@pytest.mark.parametrize("engine", ["cpu", "npu"])
+def test_each_copy_of_an_engine_takes_its_own_room(tmp_path, engine):
+    one = run_layer(tmp_path)["platform"]
+    three = run_layer(tmp_path, f"engines.{engine}.count=3")["platform"]
+    for key in ("area_mm2", "leakage_w"):
+        assert three[key] - one[key] == near(2 * one["parts"][engine][key])
