@@ -152,6 +152,17 @@ def test_the_graph_file_describes_the_model(tmp_path):
     assert rows == {"output_axis": 2, "step": 1, "low": -1, "high": 1, "divisor": 1}
 
 
+def test_the_graph_file_describes_the_array_and_the_dma_engine(tmp_path):
+    npu = "rows: 8, cols: 32, dataflow: ws, local_buffer: 16K, setup_cycles: 500, clock: 100 MHz"
+    flags = ("--set", f"engines.npu={{{npu}}}", "--emit-graph", tmp_path / "graph.json")
+    report("analyze", "mlperf-kws", *flags)
+    engines = json.loads((tmp_path / "graph.json").read_text())["platform"]["engines"]
+    array = {"rows": 8, "cols": 32, "dataflow": "weight_stationary", "local_buffer_bytes": 16384}
+    assert engines["npu"].items() >= (array | {"setup_cycles": 500}).items()
+    assert engines["npu"]["setup_s"] == pytest.approx(5e-6)
+    assert engines["dma"].items() >= {"channels": 2, "dimensions": 3, "setup_cycles": 100}.items()
+
+
 def test_the_example_planner_computes_the_model():
     result = report("run", "mlperf-vww", "-m", "12K+1M", "--planner-command", EXAMPLE, "--verify")
     assert result["plan"]["planner"] == "rows" and result["verify"]["matches"]
