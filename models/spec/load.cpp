@@ -4,6 +4,7 @@
 #include "models/spec/loading/flash_clock.h"
 #include "models/spec/loading/memory_map.h"
 #include "models/spec/loading/part_kinds.h"
+#include "models/spec/loading/rtl/rtl_source.h"
 #include "models/spec/silicon/silicon.h"
 #include "support/digest.h"
 #include "support/files/files.h"

@@ -1,5 +1,10 @@
 // The parameters and ports of a DMA engine. Include this after `module NAME`.
+// To declare parameters of your own, define MORE_PARAMETERS as their list first.
 #(
+`ifdef MORE_PARAMETERS
+  `MORE_PARAMETERS,
+`undef MORE_PARAMETERS
+`endif
   parameter int unsigned Channels = 2,
   parameter int unsigned DataBytes = 8,
   parameter int unsigned BurstBytes = 256,

@@ -6,6 +6,8 @@
 #include <dlfcn.h>
 #include <sys/time.h>
 
+#include "rtl/host/registers/interface.h"
+
 namespace spillway::rtl {
 namespace {
 
@@ -63,15 +65,36 @@ VerilatedBlock::VerilatedBlock(Design design, const std::string& library, Waves 
 }
 
 void VerilatedBlock::reset() {
-  clocks_.push_back(port("clk_i", 1));
-  const Signal running = port("rst_ni", 1);
-  for (const bool level : {true, false}) {
-    running.set_high(level);
-    settle();
+  const PortNames names =
+      design_.registers ? design_.registers->ports : PortNames{{"clk_i"}, {}, {"rst_ni"}};
+  for (const std::string& name : names.clocks) {
+    clocks_.push_back(port(name, 1));
   }
-  clock();
-  running.set_high(true);
-  settle();
+  for (const YamlNode& tied : names.tied) {
+    const std::optional<Signal> input = find_port(tied.name);
+    if (!input) {
+      tied.complain("the module has no such port");
+    }
+    constexpr int64_t max_bits = 62;
+    input->set(tied.integer(0, (int64_t{1} << std::min(input->bits(), max_bits)) - 1));
+  }
+  const auto hold_in_reset = [&](bool is_held) {
+    for (const std::string& name : names.high_resets) {
+      port(name, 1).set_high(is_held);
+    }
+    for (const std::string& name : names.low_resets) {
+      port(name, 1).set_high(!is_held);
+    }
+    settle();
+  };
+  hold_in_reset(false);
+  // Other people's blocks often have a synchronous reset that must pass through several registers.
+  // The count was chosen by hand.
+  for (int cycle = 0; cycle < (design_.registers ? 32 : 1); ++cycle) {
+    hold_in_reset(true);
+    clock();
+  }
+  hold_in_reset(false);
   cycles_ = 0;
 }
 
@@ -154,7 +177,7 @@ std::string VerilatedBlock::described(std::string_view cause) const {
 }
 
 void VerilatedBlock::complain(std::string_view cause) const {
-  throw InputError{described(cause)};
+  throw InputError{described(cause) + (fault_.empty() ? "" : "; before that, " + fault_)};
 }
 
 void VerilatedBlock::note_fault(std::string_view cause) {

@@ -5,6 +5,7 @@
 #include "models/engines/dma.h"
 #include "rtl/host/blocks.h"
 #include "rtl/host/drivers/dma_driver.h"
+#include "rtl/host/registers/register_driver.h"
 
 namespace spillway::rtl {
 namespace {
@@ -50,7 +51,7 @@ class RtlDma final : public Dma, private Fabric {
       : Dma{name, platform.engines[index], index, coalescer},
         platform_{platform},
         block_{std::move(block)},
-        driver_{*block_, spec().dma()->dimensions - 1, *this},
+        driver_{make_driver()},
         copies_(channels()) {}
 
   [[nodiscard]] DataRole data_role_in(const Job& job) const override {
@@ -66,18 +67,21 @@ class RtlDma final : public Dma, private Fabric {
     if (data_role_in(job) == DataRole::none) {
       return Dma::run_job(job, channel);
     }
-    const Duration start = now() + spec().clock.time_of(job.setup);
+    Job timed = job;
+    timed.setup -= is_programmed() ? std::min(job.setup, modelled_setup(job)) : Cycles{};
+    const Duration start = now() + spec().clock.time_of(timed.setup);
     Copy& copy = copies_[channel] = {&job, {}, Destination{job.streams.back().pattern}};
     moves_bytes_ = job.has_bytes;
     // This budget catches a block that sends bursts for ever. It was chosen by hand, far above the
     // two bursts for each byte that any copy can need.
     constexpr int64_t slack = 1000;
     bursts_left_ += 16 * job.streams.front().bytes().count + slack;
-    driver_.start(channel, job.streams.front().pattern, job.streams.back().pattern,
-                  edge_from(spec().clock, start).count);
+    driver_->start(channel, job.streams.front().pattern, job.streams.back().pattern,
+                   edge_from(spec().clock, start).count);
     ++running_;
     worker_.await(copy.job);
-    return finish(job, copy.sides, start);
+    timed.setup += copy.programming;
+    return finish(timed, copy.sides, start + spec().clock.time_of(copy.programming));
   }
 
  private:
@@ -85,7 +89,28 @@ class RtlDma final : public Dma, private Fabric {
     const Job* job = nullptr;
     CopySides sides;
     Destination destination;
+    Cycles programming;
   };
+
+  [[nodiscard]] bool is_programmed() const { return block_->design().registers != nullptr; }
+
+  std::unique_ptr<CopyDriver> make_driver() {
+    Fabric& fabric = *this;
+    if (is_programmed()) {
+      return std::make_unique<RegisterDriver>(*block_, spec(), fabric);
+    }
+    return std::make_unique<DmaDriver>(*block_, spec().dma()->dimensions - 1, fabric);
+  }
+
+  // `setup_cycles` and `descriptor_cycles` stand for programming the engine. Where that is really
+  // done, it takes their place.
+  [[nodiscard]] Cycles modelled_setup(const Job& job) const {
+    KernelCall call;
+    for (const Stream& stream : job.streams) {
+      call.operands.emplace_back().pattern = stream.pattern;
+    }
+    return spec().dma()->job_for(call).setup;
+  }
 
   void run_clock() {
     for (int64_t cycle = 0;; ++cycle) {
@@ -96,17 +121,17 @@ class RtlDma final : public Dma, private Fabric {
       // The built-in block does nothing while it is idle, but another may count the cycles.
       for (cycle = block_->is_users() ? cycle : due; cycle < due; ++cycle) {
         block_->run_from(spec().clock.time_of(Cycles{cycle}), spec().clock);
-        driver_.run_cycle(cycle);
+        driver_->run_cycle(cycle);
       }
       wait_until(spec().clock.time_of(Cycles{cycle}));
       block_->run_from(now(), spec().clock);
-      for (const DmaDriver::Done& done : driver_.run_cycle(cycle)) {
+      for (const CopyDriver::Done& done : driver_->run_cycle(cycle)) {
         end_copy(done);
       }
     }
   }
 
-  void end_copy(const DmaDriver::Done& done) {
+  void end_copy(const CopyDriver::Done& done) {
     if (done.has_failed) {
       block_->complain("reports an error, though every burst was answered");
     }
@@ -114,7 +139,8 @@ class RtlDma final : public Dma, private Fabric {
       block_->note_fault(fmt::format("ends a job with {} of its destination unwritten",
                                      counted(unwritten, "byte")));
     }
-    copies_[done.channel] = {};
+    Copy& copy = copies_[done.channel];
+    copy = {nullptr, copy.sides, {}, Cycles{done.setup_cycles}};
     bursts_left_ = --running_ == 0 ? 0 : bursts_left_;
     worker_.copy_ended.notify();
   }
@@ -136,12 +162,13 @@ class RtlDma final : public Dma, private Fabric {
     }
     const Duration issued = now();
     const Completion completion = issue(burst);
+    const auto index = static_cast<int>(memory - platform_.memories.begin());
     // A block need not use its channels' numbers as IDs.
     for (int channel = 0; channel < size_of(copies_); ++channel) {
-      if (channel == id || running_ == 1) {
-        copies_[channel].sides.add(burst.direction,
-                                   static_cast<int>(memory - platform_.memories.begin()),
-                                   completion, issued);
+      const Job* job = copies_[channel].job;
+      if (job != nullptr && (is_programmed() ? job->streams[writes ? 1 : 0].memory == index
+                                             : channel == id || running_ == 1)) {
+        copies_[channel].sides.add(burst.direction, index, completion, issued);
       }
     }
     return edge_from(spec().clock, completion.answered).count;
@@ -170,7 +197,7 @@ class RtlDma final : public Dma, private Fabric {
 
   const Platform& platform_;
   std::unique_ptr<VerilatedBlock> block_;
-  DmaDriver driver_;
+  std::unique_ptr<CopyDriver> driver_;
   std::vector<Copy> copies_;
   int running_ = 0;
   int64_t bursts_left_ = 0;

@@ -3,9 +3,19 @@
 #include "models/engines/npu.h"
 #include "rtl/host/blocks.h"
 #include "rtl/host/drivers/npu_driver.h"
+#include "rtl/host/drivers/npu_ws_driver.h"
 
 namespace spillway::rtl {
 namespace {
+
+std::unique_ptr<ArrayDriver> array_driver_for(VerilatedBlock& block, const NpuSpec& npu) {
+  if (!block.design().is_weight_stationary) {
+    return std::make_unique<NpuDriver>(block);
+  }
+  // Half of the local buffer holds partial sums, as in NpuSpec::array_cycles.
+  const int64_t sums = npu.local_buffer.count / 2 / static_cast<int64_t>(sizeof(std::int32_t));
+  return std::make_unique<WeightStationaryDriver>(block, std::max<int64_t>(sums / npu.cols, 1));
+}
 
 class RtlNpu final : public Npu {
  public:
@@ -13,7 +23,7 @@ class RtlNpu final : public Npu {
          const Coalescer* coalescer, std::unique_ptr<VerilatedBlock> block)
       : Npu{name, platform.engines[index], index, coalescer},
         block_{std::move(block)},
-        driver_{*block_} {}
+        driver_{array_driver_for(*block_, *spec().npu())} {}
 
   [[nodiscard]] DataRole data_role_in(const Job& job) const override {
     return job.array ? DataRole::multiplies : DataRole::none;
@@ -39,15 +49,15 @@ class RtlNpu final : public Npu {
     MatrixJob without_bytes{job.array->shape};
     block_->run_from(start, spec().clock);
     const int64_t before = block_->cycles();
-    for (driver_.start(job.matrices != nullptr ? *job.matrices : without_bytes);
-         !driver_.is_done();) {
-      driver_.run_cycle();
+    for (driver_->start(job.matrices != nullptr ? *job.matrices : without_bytes);
+         !driver_->is_done();) {
+      driver_->run_cycle();
     }
     return Cycles{block_->cycles() - before};
   }
 
   std::unique_ptr<VerilatedBlock> block_;
-  NpuDriver driver_;
+  std::unique_ptr<ArrayDriver> driver_;
   Job timed_;  // The present job, with the cycles that the RTL took.
 };
 

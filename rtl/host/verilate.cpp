@@ -44,16 +44,6 @@ std::string first_error_in(const std::string& output) {
   return replace_all(found != lines.end() ? *found : lines.front(), "%Error: ", "");
 }
 
-// Verilator may read any source file in the folder, for a module or by an include.
-void guard_sources_in(const fs::path& folder, const InputFiles& files) {
-  std::error_code ignored;
-  for (const fs::directory_entry& file : fs::directory_iterator{folder, ignored}) {
-    if (contains(Names{".sv", ".svh", ".v", ".vh"}, extension_of(file.path()))) {
-      files.protect(file.path());
-    }
-  }
-}
-
 class Build {
  public:
   explicit Build(const Design& design)
@@ -71,6 +61,7 @@ class Build {
     const bool is_built_in = design_.own.files.empty();
     if (!is_built_in) {
       check_connections(run(translation));
+      guard_files_read();
     }
     const fs::path cached =
         cache_folder() /
@@ -131,6 +122,17 @@ class Build {
     }
   }
 
+  // An include can reach a file of any name, in any folder. Verilator lists those that it has read.
+  void guard_files_read() const {
+    const InputFiles files{.guard = design_.own.read_through.guard};
+    for (const std::string& line :
+         split(read_bytes(inside("Vblock__verFiles.dat"), largest_build_product), '\n')) {
+      if (const std::size_t quote = line.find('"'); line.starts_with("S ")) {
+        files.protect(fs::path{folder_.path()} / line.substr(quote + 1, line.size() - quote - 2));
+      }
+    }
+  }
+
   void write_sources() {
     bool is_mutated = false;
     for (const EmbeddedFile& file : rtl_sources()) {
@@ -175,34 +177,82 @@ class Build {
     return options;
   }
 
-  // Modules are found by their files' names, first beside the user's and then among the built-in
-  // ones.
-  [[nodiscard]] Names verilator_options() const {
-    Names options = with(compiler_options(),
-                         {"--prefix", "Vblock", "--Mdir", ".", "-o", "block.so", "--assert",
-                          "--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wwarn-WIDTH",
-                          "--timescale-override", "1ps/1ps", "--output-split", "0", "--no-MMD"});
-    for (const auto& [name, value] : design_.parameters) {
-      options.push_back(fmt::format("-G{}={}", name, value));
+  // Verilator takes a `$` in a path for an environment variable, so such a path gets a link.
+  std::string path_for_verilator(const fs::path& path) {
+    if (!contains(path.string(), '$')) {
+      return path.string();
     }
-    const std::string module = design_.own.module.empty() ? kind_ : design_.own.module;
-    const bool is_psram = design_.kind == BlockKind::psram;
-    options = with(options, {"--top-module", is_psram ? "psram_system" : module});
-    if (is_psram) {
-      options = with(options, {"-DPSRAM_CONTROLLER=" + module, "psram_pkg.sv"});
-    }
+    const fs::path link =
+        fmt::format("links/{}{}", links_++, replace_all(path.extension().string(), "$", "_"));
+    fs::create_directories(inside("links"));
+    fs::create_symlink(path, inside(link.string()));
+    return link.string();
+  }
+
+  // Modules are found by their files' names. They and included files are looked for beside the
+  // user's files, then in the include paths, and then among the built-in ones.
+  Names source_options() {
     const InputFiles& files = design_.own.read_through;
+    Names options;
     for (const std::string& file : design_.own.files) {
       if (!files.exists(file)) {
         reject("{}: the RTL of '{}' names this file, but it is not there", file, design_.name);
       }
       const fs::path path = fs::absolute(files.located(file));
-      guard_sources_in(path.parent_path(), files);
-      options = with(options, {"-y", path.parent_path().string(), path.string()});
+      options =
+          with(options, {"-y", path_for_verilator(path.parent_path()), path_for_verilator(path)});
     }
-    options = with(options, {"-y", "."});
+    for (const std::string& folder : design_.own.include_paths) {
+      const fs::path path = fs::absolute(files.located(folder.empty() ? "." : folder));
+      if (!fs::is_directory(path)) {
+        reject("{}: the RTL of '{}' names this include path, but there is no such folder", folder,
+               design_.name);
+      }
+      options = with(options, {"-y", path_for_verilator(path)});
+    }
+    return with(options, {"-y", "."});
+  }
+
+  // Each setting is one word that starts with its flag and has an `=`, so no value can pass for a
+  // flag. A PSRAM controller is not the top module, so its own parameters go through a define.
+  [[nodiscard]] Names setting_options() const {
+    Names options;
+    for (const auto& [name, value] : design_.own.defines) {
+      options.push_back(fmt::format("-D{}={}", name, value));
+    }
+    for (const auto& [name, value] : design_.parameters) {
+      options.push_back(fmt::format("-G{}={}", name, value));
+    }
+    std::string connections;
+    for (const auto& [name, value] : design_.own.parameters) {
+      if (design_.kind == BlockKind::psram) {
+        connections += fmt::format(", .{}({})", name, value);
+      } else {
+        options.push_back(fmt::format("-G{}={}", name, value));
+      }
+    }
+    if (!connections.empty()) {
+      options.push_back("-DPSRAM_OWN_PARAMETERS=" + connections);
+    }
+    return options;
+  }
+
+  Names verilator_options() {
+    Names options =
+        with(compiler_options(),
+             {"--prefix", "Vblock", "--Mdir", ".", "-o", "block.so", "--assert", "--no-timing",
+              "-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wwarn-WIDTH", "--timescale-override",
+              "1ps/1ps", "--output-split", "0", "--no-MMD", "--skip-identical"});
+    options = with(options, setting_options());
+    const std::string module = design_.module();
+    const bool is_psram = design_.kind == BlockKind::psram;
+    options = with(options, {"--top-module", is_psram ? "psram_system" : module});
+    if (is_psram) {
+      options = with(options, {"-DPSRAM_CONTROLLER=" + module, "psram_pkg.sv"});
+    }
+    options = with(options, source_options());
     if (is_psram || design_.own.files.empty()) {
-      options.push_back(is_psram ? "psram_system.sv" : kind_ + ".sv");
+      options.push_back(is_psram ? "psram_system.sv" : module + ".sv");
     }
     return options;
   }
@@ -244,6 +294,7 @@ class Build {
   std::string kind_;
   TemporaryFolder folder_;
   std::string harness_;
+  int links_ = 0;
 };
 
 }  // namespace

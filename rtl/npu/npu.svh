@@ -1,5 +1,10 @@
-// The parameters and ports of an NPU's array. Include this after `module NAME`.
+// The parameters and ports of an output-stationary array. Include this after `module NAME`.
+// To declare parameters of your own, define MORE_PARAMETERS as their list first.
 #(
+`ifdef MORE_PARAMETERS
+  `MORE_PARAMETERS,
+`undef MORE_PARAMETERS
+`endif
   parameter int unsigned Rows = 16,
   parameter int unsigned Cols = 16
 ) (

@@ -1,5 +1,10 @@
 // The parameters and ports of a PSRAM controller. Include this after `module NAME`.
+// To declare parameters of your own, define MORE_PARAMETERS as their list first.
 #(
+`ifdef MORE_PARAMETERS
+  `MORE_PARAMETERS,
+`undef MORE_PARAMETERS
+`endif
 `include "psram_parameters.svh"
 ) (
   input  logic                   clk_i,

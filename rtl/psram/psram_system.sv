@@ -2,6 +2,10 @@
 `ifndef PSRAM_CONTROLLER
 `define PSRAM_CONTROLLER psram
 `endif
+// This sets the further parameters of a user's controller, and starts with a comma.
+`ifndef PSRAM_OWN_PARAMETERS
+`define PSRAM_OWN_PARAMETERS
+`endif
 
 `define PSRAM_PARAMETERS                                                                         \
   .DataBytes(DataBytes), .AddressBits(AddressBits), .Lines(Lines), .Edges(Edges),                \
@@ -27,7 +31,7 @@ module psram_system #(
   logic [Bits-1:0]      dq_to_device, dq_from_device;
   logic [WordBytes-1:0] dm;
 
-  `PSRAM_CONTROLLER #(`PSRAM_PARAMETERS) u_controller (
+  `PSRAM_CONTROLLER #(`PSRAM_PARAMETERS `PSRAM_OWN_PARAMETERS) u_controller (
     .ce_no      (ce_n),
     .ck_enable_o(ck_enable),
     .dq_enable_o(dq_enable),

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "rtl/host/drivers/npu_driver.h"
+#include "rtl/host/drivers/npu_ws_driver.h"
 #include "tests/fixtures/catch.h"
 #include "tests/rtl/bench.h"
 
@@ -56,8 +57,7 @@ int expected_result(const MatrixJob& job, const MatrixProduct& product, int64_t 
                     job.requantisation->min, job.requantisation->max);
 }
 
-void npu_bench(rtl::VerilatedBlock& block, Dice& dice) {
-  rtl::NpuDriver driver{block, random_stalls(dice)};
+void check_random_jobs(rtl::ArrayDriver& driver, Dice& dice) {
   for (int count = 0; count < 150; ++count) {
     MatrixJob job = random_matrices(dice);
     for (driver.start(job); !driver.is_done();) {
@@ -73,16 +73,33 @@ void npu_bench(rtl::VerilatedBlock& block, Dice& dice) {
   }
 }
 
-rtl::Design npu_of(int rows, int cols) {
-  return rtl::design_for(
-      built_in_platform("generic", {fmt::format("engines.npu={{rows: {}, cols: {}}}", rows, cols)})
-          .engines[1]);
+void npu_bench(rtl::VerilatedBlock& block, Dice& dice) {
+  rtl::NpuDriver driver{block, random_stalls(dice)};
+  check_random_jobs(driver, dice);
+}
+
+// There is room for the sums of 7 rows, so that most jobs load their weights more than once.
+void weight_stationary_bench(rtl::VerilatedBlock& block, Dice& dice) {
+  rtl::WeightStationaryDriver driver{block, 7, random_stalls(dice)};
+  check_random_jobs(driver, dice);
+}
+
+rtl::Design npu_of(int rows, int cols, std::string_view dataflow = "os") {
+  const std::string keys =
+      fmt::format("engines.npu={{rows: {}, cols: {}, dataflow: {}}}", rows, cols, dataflow);
+  return rtl::design_for(built_in_platform("generic", {keys}).engines[1]);
 }
 
 }  // namespace
 
 TEST_CASE("The array multiplies and requantises, whatever stalls", "[rtl][npu]") {
   check_with_coverage({npu_of(4, 4), npu_of(1, 1), npu_of(3, 7)}, npu_bench);
+}
+
+TEST_CASE("The weight-stationary array does the same, whatever stalls", "[rtl][npu]") {
+  check_with_coverage({npu_of(3, 2, "ws"), npu_of(1, 1, "ws")}, weight_stationary_bench);
+  check_catches(npu_of(3, 2, "ws"), weight_stationary_bench,
+                {{" && Diagonals'({passed_q, 1'b0}) == '0", "", "wrong result"}});
 }
 
 TEST_CASE("The array's bench catches seeded faults", "[rtl][npu]") {

@@ -197,7 +197,7 @@ def test_a_broken_block_ends_in_a_clear_error(own_block, kind, old, new, message
     [
         ("--rtl dmaa", "did you mean 'dma'?"),
         ("--rtl npu -p stm32f446", "has no part of kind npu"),
-        ("--rtl npu --set engines.npu.dataflow=ws", "output-stationary"),
+        ("--rtl npu --set engines.npu.dataflow=is", "weight-stationary"),
         ("--waves a.fst", "--rtl"),
         ("--rtl dma --waves a.fst --waves-window 2ms..1ms", "must end after it starts"),
         ("--rtl dma --set engines.dma.rtl.module=a --set engines.dma.rtl.files=a.sv", "not there"),

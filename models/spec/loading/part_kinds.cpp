@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "support/files/files.h"
-
 namespace spillway::inline hw {
 namespace {
 
@@ -83,33 +81,6 @@ std::optional<Speed> speed_of(const Keys& keys) {
         keys.has("max_clock") ? node.at("max_clock").parsed(parse_frequency).hertz : unlimited};
   }
   return std::nullopt;
-}
-
-RtlSource read_rtl_source(const YamlNode& part, const InputFiles& files) {
-  const YamlNode* rtl = part.find("rtl");
-  if (rtl == nullptr) {
-    return {};
-  }
-  if (!contains(Names{"dma", "npu", "psram"}, to_lower(part.at("kind").text()))) {
-    rtl->complain("only a part of kind dma, npu or psram can run as RTL");
-  }
-  rtl->allow_only({"module", "files"});
-  RtlSource source{.module = rtl->at("module").text(), .read_through = files};
-  const auto is_letter = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_';
-  };
-  if (source.module.empty() ||
-      !std::all_of(source.module.begin(), source.module.end(), is_letter)) {
-    rtl->at("module").complain("expected a module's name, of letters, digits and underscores");
-  }
-  for (const YamlNode& file : rtl->at("files").items()) {
-    source.files.push_back(beside(rtl->at("files").file(), file.text()));
-    files.protect(source.files.back());
-  }
-  if (source.files.empty()) {
-    rtl->at("files").complain("expected at least one file");
-  }
-  return source;
 }
 
 }  // namespace spillway::inline hw

@@ -26,6 +26,5 @@ std::pair<YamlNode, PartKind> with_part(const YamlNode& node, std::span<const Pa
 bool is_on_chip(const YamlNode& memory);
 
 std::optional<Speed> speed_of(const Keys& keys);
-RtlSource read_rtl_source(const YamlNode& part, const InputFiles& files);
 
 }  // namespace spillway::inline hw

@@ -1,16 +1,43 @@
 #include "rtl/host/drivers/axi.h"
 
+#include <bit>
+
+#include "rtl/host/registers/interface.h"
+
 namespace spillway::rtl {
 namespace {
 
-// Finds the ports of one channel.
+// Finds the ports of one channel, by the names of dma.svh or else through `own_names`.
 class ChannelPorts {
  public:
-  ChannelPorts(const VerilatedBlock& block, std::string name, bool is_sender)
-      : block_{block}, name_{std::move(name)}, is_sender_{is_sender} {}
+  ChannelPorts(const VerilatedBlock& block, NamedPort* own_names, std::string name, bool is_sender)
+      : block_{block}, own_names_{own_names}, name_{std::move(name)}, is_sender_{is_sender} {}
 
-  [[nodiscard]] Signal field(std::string_view field, int64_t bits) const {
+  [[nodiscard]] Signal field(const std::string& field, int64_t bits) const {
     return port(field, bits, is_sender_);
+  }
+
+  // A block with its own names may have fewer bits of this field.
+  [[nodiscard]] Signal address() const {
+    return own_names_ != nullptr ? own_names_->required(name_ + "addr", 1, 64) : field("addr", 64);
+  }
+
+  // Such a block may leave these fields out, and they then have AXI's defaults.
+  [[nodiscard]] Signal optional(const std::string& name, int64_t bits, int64_t fill) const {
+    return own_names_ != nullptr
+               ? own_names_->optional(name_ + name, bits, bits, static_cast<char>(fill))
+               : field(name, bits);
+  }
+  [[nodiscard]] Signal id() const {
+    return own_names_ != nullptr ? own_names_->optional(name_ + "id", 1, 32) : field("id", 8);
+  }
+  [[nodiscard]] Signal length() const {
+    return own_names_ != nullptr ? own_names_->optional(name_ + "len", 1, 8) : field("len", 8);
+  }
+
+  // Any user signal of such a block has some other meaning.
+  [[nodiscard]] Signal unused_bytes() const {
+    return own_names_ != nullptr ? own_names_->stand_in(8) : field("user", 8);
   }
 
   [[nodiscard]] AxiChannel handshake() const {
@@ -18,40 +45,59 @@ class ChannelPorts {
   }
 
  private:
-  [[nodiscard]] Signal port(std::string_view field, int64_t bits, bool is_output) const {
-    return block_.port(fmt::format("{}_{}_{}", name_, field, is_output ? 'o' : 'i'), bits);
+  [[nodiscard]] Signal port(const std::string& field, int64_t bits, bool is_output) const {
+    return own_names_ != nullptr
+               ? own_names_->required(name_ + field, bits, bits)
+               : block_.port(fmt::format("{}_{}_{}", name_, field, is_output ? 'o' : 'i'), bits);
   }
 
   const VerilatedBlock& block_;
+  NamedPort* own_names_;
   std::string name_;
   bool is_sender_;
 };
 
-AxiAddress address_channel(const ChannelPorts& ports) {
-  AxiAddress channel{ports.handshake(),     ports.field("id", 8),   ports.field("addr", 64),
-                     ports.field("len", 8), ports.field("size", 3), ports.field("burst", 2),
-                     ports.field("user", 8)};
+int64_t width_of(const VerilatedBlock& block, const NamedPort* own_names) {
+  if (own_names == nullptr) {
+    return block.parameter("DataBytes");
+  }
+  const int64_t bits = own_names->required("rdata", 8, 1024).bits();
+  if (!is_power_of_two(bits)) {
+    block.complain(fmt::format("has {} bits of AXI data, which is no power of two", bits));
+  }
+  return bits / 8;
+}
+
+AxiAddress address_channel(const ChannelPorts& ports, int64_t width) {
+  const AxiChannel handshake = ports.handshake();
+  AxiAddress channel{handshake,
+                     ports.id(),
+                     ports.address(),
+                     ports.length(),
+                     ports.optional("size", 3, std::countr_zero(static_cast<std::uint64_t>(width))),
+                     ports.optional("burst", 2, AxiPort::incrementing),
+                     ports.unused_bytes()};
   channel.payload = {channel.id,   channel.address, channel.length,
                      channel.size, channel.burst,   channel.unused_bytes};
   return channel;
 }
 
 AxiRead read_channel(const ChannelPorts& ports, int64_t width) {
-  AxiRead channel{ports.handshake(), ports.field("id", 8), ports.field("data", 8 * width),
-                  ports.field("resp", 2), ports.field("last", 1)};
+  AxiRead channel{ports.handshake(), ports.id(), ports.field("data", 8 * width),
+                  ports.optional("resp", 2, AxiPort::okay), ports.optional("last", 1, 1)};
   channel.payload = {channel.id, channel.data, channel.response, channel.last};
   return channel;
 }
 
 AxiWrite write_channel(const ChannelPorts& ports, int64_t width) {
-  AxiWrite channel{ports.handshake(), ports.field("data", 8 * width), ports.field("strb", width),
-                   ports.field("last", 1)};
+  AxiWrite channel{ports.handshake(), ports.field("data", 8 * width),
+                   ports.optional("strb", width, -1), ports.optional("last", 1, 1)};
   channel.payload = {channel.data, channel.strobes, channel.last};
   return channel;
 }
 
 AxiResponse response_channel(const ChannelPorts& ports) {
-  AxiResponse channel{ports.handshake(), ports.field("id", 8), ports.field("resp", 2)};
+  AxiResponse channel{ports.handshake(), ports.id(), ports.optional("resp", 2, AxiPort::okay)};
   channel.payload = {channel.id, channel.response};
   return channel;
 }
@@ -67,13 +113,16 @@ std::string payload_of(const AxiChannel& channel) {
 }  // namespace
 
 AxiPort::AxiPort(const VerilatedBlock& block, Role role)
-    : ar{address_channel({block, "ar", role == Role::manager})},
-      r{read_channel({block, "r", role != Role::manager}, block.parameter("DataBytes"))},
-      aw{address_channel({block, "aw", role == Role::manager})},
-      w{write_channel({block, "w", role == Role::manager}, block.parameter("DataBytes"))},
-      b{response_channel({block, "b", role != Role::manager})},
-      block_{block},
-      width_{block.parameter("DataBytes")} {}
+    : own_names_{block.design().registers
+                     ? std::make_unique<NamedPort>(block, block.design().registers->ports.memory)
+                     : nullptr},
+      width_{width_of(block, own_names_.get())},
+      ar{address_channel({block, own_names_.get(), "ar", role == Role::manager}, width_)},
+      r{read_channel({block, own_names_.get(), "r", role != Role::manager}, width_)},
+      aw{address_channel({block, own_names_.get(), "aw", role == Role::manager}, width_)},
+      w{write_channel({block, own_names_.get(), "w", role == Role::manager}, width_)},
+      b{response_channel({block, own_names_.get(), "b", role != Role::manager})},
+      block_{block} {}
 
 void AxiPort::require(bool holds, const AxiChannel& channel, std::string_view rule) const {
   if (!holds) {
@@ -95,14 +144,20 @@ void AxiPort::check_stable(AxiChannel& channel) const {
 }
 
 void AxiPort::check_address(const AxiAddress& channel) const {
-  require(channel.burst.get() == incrementing && int64_t{1} << channel.size.get() == width_,
-          channel, "a burst here must be incrementing and of full width");
+  const int64_t size = channel.beat_bytes();
+  const bool is_incrementing = channel.burst.get() == incrementing;
+  if (own_names_) {
+    require((is_incrementing || channel.beats() == 1) && size <= width_, channel,
+            "a burst here must be incrementing, and no wider than the port");
+  } else {
+    require(is_incrementing && size == width_, channel,
+            "a burst here must be incrementing and of full width");
+  }
   const auto offset = static_cast<int64_t>(channel.address.get() % boundary);
-  require(offset / width_ + channel.beats() <= boundary / width_, channel,
+  require(offset / size + channel.beats() <= boundary / size, channel,
           "a burst crosses a 4 KiB boundary");
-  require(
-      offset % width_ + static_cast<int64_t>(channel.unused_bytes.get()) < channel.beats() * width_,
-      channel, "the user signal leaves no byte of the burst");
+  require(offset % size + static_cast<int64_t>(channel.unused_bytes.get()) < channel.beats() * size,
+          channel, "the user signal leaves no byte of the burst");
 }
 
 void AxiPort::check_reads() {

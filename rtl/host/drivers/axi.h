@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "rtl/host/block.h"
+#include "rtl/host/registers/named_port.h"
 
 namespace spillway::rtl {
 
@@ -27,6 +28,7 @@ struct AxiAddress : AxiChannel {
   Signal unused_bytes;
 
   [[nodiscard]] int64_t beats() const { return static_cast<int64_t>(length.get()) + 1; }
+  [[nodiscard]] int64_t beat_bytes() const { return int64_t{1} << size.get(); }
 };
 
 struct AxiRead : AxiChannel {
@@ -47,8 +49,13 @@ struct AxiResponse : AxiChannel {
   Signal response;
 };
 
-// Bursts must be incrementing and of full width.
+// Bursts must be incrementing. They must also be of full width, unless the port's names are the
+// block's own.
 class AxiPort {
+  // These come first, since the channels are found through them.
+  std::unique_ptr<NamedPort> own_names_;
+  int64_t width_;
+
  public:
   enum class Role { manager, subordinate };
   static constexpr int incrementing = 1;
@@ -78,7 +85,6 @@ class AxiPort {
   void check_writes();
 
   const VerilatedBlock& block_;
-  int64_t width_;
   std::map<std::uint64_t, std::deque<int64_t>> beats_to_read_;  // By ID.
   std::deque<std::pair<std::uint64_t, int64_t>> announced_;     // Each write's ID and beats.
   std::deque<int64_t> written_;  // The beats of each write that has ended.

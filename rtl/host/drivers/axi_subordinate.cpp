@@ -49,11 +49,24 @@ void AxiSubordinate::drive(int64_t cycle) {
   }
 }
 
-Bursts AxiSubordinate::burst_on(const AxiAddress& channel, Direction direction) const {
+bool AxiSubordinate::is_busy() const {
+  return port_.ar.valid.is_high() || port_.aw.valid.is_high() || !writes_.empty() ||
+         std::any_of(reads_.by_id.begin(), reads_.by_id.end(),
+                     [](const auto& answers) { return !answers.second.empty(); });
+}
+
+Bursts AxiSubordinate::burst_on(const AxiAddress& channel, Direction direction) {
   const std::uint64_t address = channel.address.get();
-  const Bytes bytes{channel.beats() * port_.width() -
-                    static_cast<int64_t>(address % port_.width() + channel.unused_bytes.get())};
+  const int64_t size = channel.beat_bytes();
+  const Bytes bytes{channel.beats() * size -
+                    static_cast<int64_t>(address % size + channel.unused_bytes.get())};
   return {static_cast<Address>(address), bytes, bytes, direction};
+}
+
+// Returns where a byte lies when the beats of a burst from `start` are laid end to end. A narrow
+// beat uses only the lanes of its own addresses.
+int64_t AxiSubordinate::place_of(Address address, Address start, int64_t beat_bytes) const {
+  return (address / beat_bytes - start / beat_bytes) * width() + address % width();
 }
 
 void AxiSubordinate::take_read(int64_t cycle) {
@@ -61,29 +74,44 @@ void AxiSubordinate::take_read(int64_t cycle) {
   const Bursts burst = burst_on(port_.ar, Direction::read);
   const std::optional<int64_t> answered = fabric_.start(burst, id);
   Answer answer{std::max(cycle + 1, answered.value_or(0) - port_.ar.beats()), !answered,
-                std::string(port_.ar.beats() * port_.width(), 0)};
-  if (answered) {
-    fabric_.read(burst.address,
-                 std::span{answer.data}.subspan(burst.address % port_.width(), burst.bytes.count));
+                std::string(port_.ar.beats() * width(), 0)};
+  const int64_t size = port_.ar.beat_bytes();
+  // Full beats leave no gaps, so they are read all at once.
+  for (int64_t done = 0, run = 0; answered && done < burst.bytes.count; done += run) {
+    const Address address = burst.address + done;
+    run = size == width() ? burst.bytes.count : size - address % size;
+    fabric_.read(address,
+                 std::span{answer.data}.subspan(place_of(address, burst.address, size), run));
   }
   waits_until_ = std::max(waits_until_, answer.from);
   reads_.by_id[id].push_back(std::move(answer));
 }
 
+// Stores each run of strobed bytes.
+void AxiSubordinate::store(const Write& write, const Beats& beats) {
+  const Address start = write.burst.address;
+  const Address end = start + write.burst.bytes.count;
+  std::string run;
+  int64_t stored = 0;
+  for (Address address = start; address <= end; ++address) {
+    const int64_t place = place_of(address, start, write.beat_bytes);
+    if (address < end && beats.strobes[place]) {
+      run += beats.data[place];
+    } else if (!run.empty()) {
+      fabric_.write(address - std::ssize(run), run);
+      stored += std::ssize(run);
+      run.clear();
+    }
+  }
+  if (stored != std::count(beats.strobes.begin(), beats.strobes.end(), true)) {
+    block_.complain("breaks the AXI protocol on its 'w' channel: a strobe lies outside the burst");
+  }
+}
+
 void AxiSubordinate::end_write(int64_t cycle) {
   const Write& write = writes_.front();
-  const Beats& beats = beats_.front();
-  const int64_t first = write.answered ? write.burst.address % port_.width() : 0;
-  for (int64_t begin = 0, end = 0; write.answered && begin < size_of(beats.strobes);
-       begin = end + 1) {
-    end = std::find(beats.strobes.begin() + begin, beats.strobes.end(), false) -
-          beats.strobes.begin();
-    if (end > begin && (begin < first || end > first + write.burst.bytes.count)) {
-      block_.complain(
-          "breaks the AXI protocol on its 'w' channel: a strobe lies outside the burst");
-    }
-    fabric_.write(write.burst.address - first + begin,
-                  std::string_view{beats.data}.substr(begin, end - begin));
+  if (write.answered) {
+    store(write, beats_.front());
   }
   const int64_t from = std::max(cycle + 1, write.answered.value_or(0) - 1);
   waits_until_ = std::max(waits_until_, from);
@@ -106,7 +134,8 @@ bool AxiSubordinate::sample(int64_t cycle) {
     responses_.end_answer();
   }
   if (port_.aw.moves()) {
-    Write write{static_cast<int>(port_.aw.id.get()), burst_on(port_.aw, Direction::write)};
+    Write write{static_cast<int>(port_.aw.id.get()), burst_on(port_.aw, Direction::write),
+                port_.aw.beat_bytes()};
     write.answered = fabric_.start(write.burst, write.id);
     writes_.push_back(write);
   }

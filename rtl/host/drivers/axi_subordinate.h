@@ -28,6 +28,10 @@ class AxiSubordinate {
   void drive(int64_t cycle);
   bool sample(int64_t cycle);
 
+  [[nodiscard]] int64_t width() const { return port_.width(); }
+  // Whether a burst has been offered, and its data has not all moved.
+  [[nodiscard]] bool is_busy() const;
+
  private:
   struct Answer {
     int64_t from = 0;  // The answer may be sent from this cycle on.
@@ -47,6 +51,7 @@ class AxiSubordinate {
   struct Write {
     int id = 0;
     Bursts burst;
+    int64_t beat_bytes = 0;
     std::optional<int64_t> answered;
   };
   struct Beats {
@@ -54,8 +59,10 @@ class AxiSubordinate {
     std::vector<bool> strobes;
   };
 
-  [[nodiscard]] Bursts burst_on(const AxiAddress& channel, Direction direction) const;
+  [[nodiscard]] static Bursts burst_on(const AxiAddress& channel, Direction direction);
+  [[nodiscard]] int64_t place_of(Address address, Address start, int64_t beat_bytes) const;
   void take_read(int64_t cycle);
+  void store(const Write& write, const Beats& beats);
   void end_write(int64_t cycle);
 
   const VerilatedBlock& block_;

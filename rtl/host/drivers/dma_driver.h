@@ -2,38 +2,50 @@
 #pragma once
 
 #include "rtl/host/drivers/axi_subordinate.h"
+#include "rtl/host/drivers/descriptors.h"
 
 namespace spillway::rtl {
 
-class DmaDriver {
+// What the drivers of all DMA blocks offer.
+class CopyDriver {
  public:
   struct Done {
     int channel = 0;
     bool has_failed = false;
+    int64_t setup_cycles = 0;  // The job spent these on programming the block.
   };
 
+  virtual ~CopyDriver() = default;
+
+  // The two patterns must have the same segment and loop counts, and the channel must be idle.
+  virtual void start(int channel, const AccessPattern& from, const AccessPattern& to,
+                     int64_t first_cycle) = 0;
+  // Returns the jobs that were done before this cycle.
+  virtual std::vector<Done> run_cycle(int64_t cycle) = 0;
+};
+
+// This one is for a block with the ports of dma.svh.
+class DmaDriver final : public CopyDriver {
+ public:
   // A descriptor is given at most `loops` loops.
   DmaDriver(VerilatedBlock& block, int loops, Fabric& fabric, const Stalls& stalls = never_stalls);
 
-  // The two patterns must have the same segment and loop counts, and the channel must be idle.
-  void start(int channel, const AccessPattern& from, const AccessPattern& to, int64_t first_cycle);
-  // Returns the jobs that were done before this cycle.
-  std::vector<Done> run_cycle(int64_t cycle);
+  void start(int channel, const AccessPattern& from, const AccessPattern& to,
+             int64_t first_cycle) override;
+  std::vector<Done> run_cycle(int64_t cycle) override;
 
  private:
   struct Channel {
-    AccessPattern from;
-    AccessPattern to;
+    DescriptorCursor cursor;
     int64_t first_cycle = 0;
     bool is_busy = false;
-    int64_t segments_given = 0;
-    int64_t segments_offered = 0;  // The descriptor on the ports covers these, if there is one.
+    bool is_offering = false;  // A descriptor is on the ports.
   };
 
   void offer(int index);
 
   VerilatedBlock& block_;
-  int loops_;
+  DescriptorLimits limits_;
   Stalls stalls_;
   AxiSubordinate memory_;
   std::vector<Channel> channels_;

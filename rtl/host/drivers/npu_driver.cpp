@@ -4,6 +4,31 @@
 
 namespace spillway::rtl {
 
+void prepare_job(const VerilatedBlock& block, MatrixJob& job) {
+  for (MatrixProduct& product : job.products) {
+    product.results.resize(job.shape.rows * job.shape.columns);
+  }
+  const Requantisation requantisation = job.requantisation.value_or(Requantisation{});
+  block.port("left_zero_i", 8).set(job.left_zero);
+  block.port("rounds_twice_i", 1).set_high(requantisation.rounds_twice);
+  block.port("result_zero_i", 8).set(requantisation.zero);
+  block.port("result_least_i", 8).set(requantisation.min);
+  block.port("result_most_i", 8).set(requantisation.max);
+}
+
+RescalePorts::RescalePorts(const VerilatedBlock& block)
+    : biases_{block.port("in_bias_i", 32 * block.parameter("Cols"))},
+      multipliers_{block.port("in_multiplier_i", 32 * block.parameter("Cols"))},
+      shifts_{block.port("in_shift_i", 8 * block.parameter("Cols"))} {}
+
+void RescalePorts::put(std::span<const Rescale> columns) const {
+  for (int column = 0; column < size_of(columns); ++column) {
+    biases_.set_element(column, columns[column].bias);
+    multipliers_.set_element(column, columns[column].multiplier);
+    shifts_.set_element(column, static_cast<std::uint8_t>(columns[column].shift));
+  }
+}
+
 NpuDriver::NpuDriver(VerilatedBlock& block, Stalls stalls)
     : block_{block},
       stalls_{std::move(stalls)},
@@ -15,9 +40,7 @@ NpuDriver::NpuDriver(VerilatedBlock& block, Stalls stalls)
       left_{block.port("in_left_i", 8 * rows_)},
       right_{block.port("in_right_i", 8 * columns_)},
       right_zeros_{block.port("in_right_zero_i", 8 * columns_)},
-      biases_{block.port("in_bias_i", 32 * columns_)},
-      multipliers_{block.port("in_multiplier_i", 32 * columns_)},
-      shifts_{block.port("in_shift_i", 8 * columns_)},
+      rescales_{block},
       out_valid_{block.port("out_valid_o", 1)},
       out_ready_{block.port("out_ready_i", 1)},
       results_{block.port("out_data_o", 32 * columns_)} {}
@@ -28,16 +51,8 @@ void NpuDriver::start(MatrixJob& job) {
       job.shape.count * ceil_div(job.shape.rows, rows_) * ceil_div(job.shape.columns, columns_);
   beats_fed_ = 0;
   rows_out_ = 0;
-  for (MatrixProduct& product : job.products) {
-    product.results.resize(job.shape.rows * job.shape.columns);
-  }
-  const Requantisation requantisation = job.requantisation.value_or(Requantisation{});
-  block_.port("left_zero_i", 8).set(job.left_zero);
+  prepare_job(block_, job);
   block_.port("requantise_i", 1).set_high(job.requantisation.has_value());
-  block_.port("rounds_twice_i", 1).set_high(requantisation.rounds_twice);
-  block_.port("result_zero_i", 8).set(requantisation.zero);
-  block_.port("result_least_i", 8).set(requantisation.min);
-  block_.port("result_most_i", 8).set(requantisation.max);
 }
 
 NpuDriver::Fold NpuDriver::fold_at(int64_t index) const {
@@ -51,12 +66,9 @@ NpuDriver::Fold NpuDriver::fold_at(int64_t index) const {
 void NpuDriver::put_columns(const Fold& fold) const {
   for (int64_t column = 0; column < fold.columns; ++column) {
     right_zeros_.set_element(column, fold.product->right_zeros[fold.first_column + column]);
-    if (job_->requantisation) {
-      const Rescale& rescale = fold.product->rescales[fold.first_column + column];
-      biases_.set_element(column, rescale.bias);
-      multipliers_.set_element(column, rescale.multiplier);
-      shifts_.set_element(column, static_cast<std::uint8_t>(rescale.shift));
-    }
+  }
+  if (job_->requantisation) {
+    rescales_.put(std::span{fold.product->rescales}.subspan(fold.first_column, fold.columns));
   }
 }
 

@@ -2,20 +2,48 @@
 // piece of a product with as many rows and columns as the array has.
 #pragma once
 
+#include <span>
+
 #include "models/work/matrices.h"
 #include "rtl/host/block.h"
 
 namespace spillway::rtl {
 
-class NpuDriver {
+// What the drivers of all dataflows offer.
+class ArrayDriver {
+ public:
+  virtual ~ArrayDriver() = default;
+
+  // The job must live until `is_done`.
+  virtual void start(MatrixJob& job) = 0;
+  virtual void run_cycle() = 0;
+  [[nodiscard]] virtual bool is_done() const = 0;
+};
+
+// Makes room for the job's results, and sets the ports that hold for the whole of it.
+void prepare_job(const VerilatedBlock& block, MatrixJob& job);
+
+// The ports that tell each column's requantiser how to scale.
+class RescalePorts {
+ public:
+  explicit RescalePorts(const VerilatedBlock& block);
+
+  void put(std::span<const Rescale> columns) const;
+
+ private:
+  Signal biases_;
+  Signal multipliers_;
+  Signal shifts_;
+};
+
+// This one is for an output-stationary array.
+class NpuDriver final : public ArrayDriver {
  public:
   explicit NpuDriver(VerilatedBlock& block, Stalls stalls = never_stalls);
 
-  // The job must live until `is_done`.
-  void start(MatrixJob& job);
-  void run_cycle();
-
-  [[nodiscard]] bool is_done() const { return rows_out_ == folds_ * rows_; }
+  void start(MatrixJob& job) override;
+  void run_cycle() override;
+  [[nodiscard]] bool is_done() const override { return rows_out_ == folds_ * rows_; }
 
  private:
   struct Fold {
@@ -45,9 +73,7 @@ class NpuDriver {
   Signal left_;
   Signal right_;
   Signal right_zeros_;
-  Signal biases_;
-  Signal multipliers_;
-  Signal shifts_;
+  RescalePorts rescales_;
   Signal out_valid_;
   Signal out_ready_;
   Signal results_;

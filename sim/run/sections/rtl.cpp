@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rtl/host/registers/interface.h"
 #include "sim/report/table.h"
 #include "sim/run/notes.h"
 
@@ -17,9 +18,14 @@ int64_t cycles_clocked(const study::Result& result, const rtl::Design& design) {
                       : size_of(platform.engines) + index_named(platform.memories, design.name)];
 }
 
-std::string module_of(const rtl::Design& design) {
-  return design.own.module.empty() ? rtl::block_names[static_cast<std::size_t>(design.kind)]
-                                   : design.own.module;
+// A parameter that is no plain whole number is given as Verilog spells it.
+Json parameters_of(const rtl::Design& design) {
+  Json parameters(design.parameters);
+  for (const auto& [name, text] : design.own.parameters) {
+    const bool is_whole = text.find_first_not_of("-0123456789") == std::string::npos;
+    parameters[name] = is_whole ? Json(parse_integer(text)) : Json(text);
+  }
+  return parameters;
 }
 
 Names side_by_side(const std::string& number, Duration model, Duration rtl,
@@ -41,7 +47,7 @@ std::string rtl_section(const study::Result& result, bool verbose) {
     blocks.push_back(
         {design.name, fmt::format("{} module {}, for {} cycles",
                                   design.own.module.empty() ? "the built-in" : "your",
-                                  module_of(design), with_commas(cycles_clocked(result, design)))});
+                                  design.module(), with_commas(cycles_clocked(result, design)))});
   }
   if (!result.verification) {
     blocks.push_back({"bytes", "not checked; --verify runs real ones through the RTL"});
@@ -78,8 +84,9 @@ Json rtl_json(const study::Result& result) {
   Json rtl{{"tlm_latency_s", to_seconds(model.latency)},
            {"difference", ratio(result.simulation->latency - model.latency, model.latency)}};
   for (const rtl::Design& design : result.rtl->designs) {
-    rtl["blocks"][design.name] = {{"module", module_of(design)},
-                                  {"parameters", design.parameters},
+    rtl["blocks"][design.name] = {{"module", design.module()},
+                                  {"parameters", parameters_of(design)},
+                                  {"defines", design.own.defines},
                                   {"cycles", cycles_clocked(result, design)}};
   }
   if (result.verification) {
@@ -125,6 +132,19 @@ Names rtl_notices(const study::Result& result) {
     lacks(engine.npu() != nullptr && engine.npu()->sparsity.exists(),
           "it is given every weight and activation, zeros included");
     lacks(engine.dma() != nullptr && !engine.dma()->is_axi, "its protocol is AXI");
+    if (const rtl::RegisterInterface* registers = design.registers.get()) {
+      const int dimensions = size_of(registers->limits.loops) + 1;
+      lacks(!registers->has_channels && engine.dma()->channels > 1,
+            "its sequence does not use 'channel', so copies take turns on one");
+      lacks(dimensions < engine.dma()->dimensions,
+            fmt::format("its sequence programs only {}", counted(dimensions, "dimension")));
+      if (design.own.written.find("access_cycles") == nullptr) {
+        notices.push_back(
+            fmt::format("the path from the core to the registers of {} is taken to need no time; "
+                        "'access_cycles' gives it some",
+                        design.name));
+      }
+    }
     lacks(engine.npu() != nullptr &&
               (engine.npu()->utilisation < 1 ||
                engine.npu()->peak_macs_per_cycle(DataType::int8) <
