@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <map>
 
 namespace spillway::sweep {
 namespace {
@@ -99,6 +100,9 @@ Names result_columns(const Preflight& preflight) {
                              "sim.energy.sourced_j",
                              "sim.overlap_s",
                              "sim.frames",
+                             "plan.encoded_weights.plain_bytes",
+                             "plan.encoded_weights.stored_bytes",
+                             "plan.encoded_weights.metadata_bytes",
                              "platform.technology",
                              "platform.operating_point.name",
                              "platform.operating_point.voltage_v",
@@ -176,7 +180,7 @@ Measure measure_of(std::string_view column) {
   return ending == endings.end() ? Measure::plain : ending->second;
 }
 
-const std::map<std::string, std::string>& column_titles() {
+std::string title_of(const std::string& column) {
   static const std::map<std::string, std::string> titles{
       {"sim.latency_s", "latency"},
       {"sim.energy_j", "energy"},
@@ -189,12 +193,20 @@ const std::map<std::string, std::string>& column_titles() {
       {"platform.leakage_w", "leakage"},
       {"platform.pools.fast.size_bytes", "fast pool size"},
       {"imports.failure_rate", "import failure rate"}};
-  return titles;
-}
-
-std::string title_of(const std::string& column) {
-  const auto title = column_titles().find(column);
-  return title == column_titles().end() ? column : title->second;
+  static const std::map<std::string, std::string> titles_of_members{
+      {"tasks.worst_latency_s", "worst latency"}, {"tasks.mean_latency_s", "mean latency"},
+      {"sim.parts.energy_j", "energy"},           {"sim.parts.power_w", "power"},
+      {"platform.parts.area_mm2", "area"},        {"platform.parts.leakage_w", "leakage"}};
+  if (Names path = split(column, '.'); path.size() > 2) {
+    const std::string member = path[path.size() - 2];
+    path.erase(path.end() - 2);
+    if (const auto title = titles_of_members.find(join(path, "."));
+        title != titles_of_members.end()) {
+      return fmt::format("{} of {}", title->second, member);
+    }
+  }
+  const auto title = titles.find(column);
+  return title == titles.end() ? column : title->second;
 }
 
 bool is_a_cost(std::string_view column) {

@@ -2,7 +2,6 @@
 // in the result's JSON.
 #pragma once
 
-#include <map>
 #include <set>
 
 #include "sim/study/study.h"
@@ -29,8 +28,8 @@ bool is_text_column(std::string_view column);
 enum class Measure { plain, bytes, seconds, joules, watts, area, share, rate };
 Measure measure_of(std::string_view column);
 
-// The commonest columns have a name for use in sentences, such as "latency".
-const std::map<std::string, std::string>& column_titles();
+// The commonest columns have a name for use in sentences, such as "latency". Any other keeps its
+// own.
 std::string title_of(const std::string& column);
 
 // Returns true if a smaller value is better.

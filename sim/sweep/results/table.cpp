@@ -35,6 +35,7 @@ SweepTable::SweepTable(const Space& space, const Goals& goals, const Journal& jo
     tally(point, record);
     Standing& standing = standings_.emplace_back();
     standing.passes = cells["verdict"] == "pass";
+    standing.failure = cells.value("failure.kind", "");
     standing.objectives = goals.objectives_of(cells);
     standing.shortfalls = goals.shortfalls_of(cells);
     meets_[point] =

@@ -17,6 +17,7 @@ struct TimedPoint {
 // How a point fares by the file's questions; see `Goals`.
 struct Standing {
   bool passes = false;
+  std::string failure;  // This is its kind, if the point does not pass.
   std::vector<double> objectives;
   std::vector<double> shortfalls;
 };

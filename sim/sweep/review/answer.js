@@ -1,6 +1,6 @@
 // The card with which a sweep's page opens: the chosen point, its figures, and the reasons for it.
 
-// Returns a text and a class, such as "<= 2 ms, with 12% to spare" and "good".
+// Returns a text with the limit and the distance from it, and the class that colours the text.
 function margin(point, { column, text, amount }) {
   const value = amountOf(point, column);
   if (value === null || amount === null || !/^[<>]/.test(text)) return [text, ""];
@@ -8,7 +8,7 @@ function margin(point, { column, text, amount }) {
   const limit = text.replace("<=", "\u2264").replace(">=", "\u2265");
   if (amount === 0 || spare === 0) return [limit, spare < 0 ? "bad" : ""];
   const share = percent(Math.abs(spare / amount));
-  return spare > 0 ? [`${limit}, ${share} to spare`, "good"] : [`${limit}, missed by ${share}`, "bad"];
+  return spare > 0 ? [`${limit}\n${share} to spare`, "good"] : [`${limit}\nmissed by ${share}`, "bad"];
 }
 
 function addTiles(parent, point) {

@@ -39,17 +39,23 @@ function compareParts(parent, title, key, maps) {
   }
 }
 
-// A part that is made of several blocks, as an NPU is, has a line for each.
-function areaByBlock(point) {
-  return new Map(
-    [...areaByPart(point)].flatMap(([part, area]) => {
-      const prefix = `platform.parts.${part}.blocks_mm2.`;
-      const blocks = data.table.columns.filter((name) => name.startsWith(prefix) && points.some((one) => amountOf(one, name)));
-      return blocks.length < 2 || !blocks.some((name) => amountOf(point, name))
-        ? [[part, area]]
-        : blocks.filter((name) => amountOf(point, name)).map((name) => [`${part}: ${name.slice(prefix.length).replaceAll("_", " ")}`, amountOf(point, name)]);
-    }),
-  );
+// A part that no one block dominates, such as an NPU, has a line for each of its larger blocks.
+function areasByBlock(pair) {
+  const maps = pair.map(areaByPart);
+  for (const part of distinct(maps.flatMap((parts) => [...parts.keys()]))) {
+    const prefix = `platform.parts.${part}.blocks_mm2.`;
+    const isLarge = (name) => pair.some((point, side) => amountOf(point, name) > 0.1 * maps[side].get(part));
+    const blocks = data.table.columns.filter((name) => name.startsWith(prefix) && isLarge(name));
+    pair.forEach((point, side) => {
+      const own = blocks.filter((name) => amountOf(point, name));
+      if (blocks.length < 2 || own.length === 0) return;
+      for (const name of own) maps[side].set(`${part}: ${name.slice(prefix.length).replaceAll("_", " ")}`, amountOf(point, name));
+      const rest = maps[side].get(part) - total(own.map((name) => amountOf(point, name)));
+      if (rest > 1e-4 * maps[side].get(part)) maps[side].set(`${part}: the rest`, rest);
+      maps[side].delete(part);
+    });
+  }
+  return maps;
 }
 
 // Layers are matched by name, since a runtime may add some of its own.
@@ -94,7 +100,7 @@ function drawComparison(parent, own, pair, onPick) {
     const [top, bottom] = [emptied(holder), holder].map(() => add(holder, "div", { className: "columns" }));
     compareResults(add(top, "div"), pair);
     compareKeys(add(top, "div"), pair);
-    compareParts(add(bottom, "div", { id: "areas" }), "Area by part", "area_mm2", pair.map(areaByBlock));
+    compareParts(add(bottom, "div", { id: "areas" }), "Area by part", "area_mm2", areasByBlock(pair));
     const timed = pair.find(isScenario) ?? pair[0];
     compareParts(add(bottom, "div", { id: "energies" }), isScenario(timed) ? "Average power by part" : "Energy by part", energyKey(timed), pair.map(energyByPart));
     compareLayers(emptied(layers), pair, figure.value);

@@ -17,6 +17,23 @@ function levelsOf(one, some, mostLevels) {
   return { of: some.map(({ choices }) => levels.get(choices[one.index])), names };
 }
 
+// Returns the most levels that a key may have, if each fitted effect is to have two points behind it.
+function levelsAfforded(some) {
+  const seen = hardwareAxes.map((one) => distinct(some.map(({ choices }) => choices[one.index])).length);
+  let levels = Math.max(Math.min(largest(seen), 32), 2);
+  while (levels > 2 && 2 * total(seen.map((number) => Math.min(number, levels) - 1)) > some.length) --levels;
+  return levels;
+}
+
+// The effects come from the points that pass, so they cannot show a value with which none does.
+function hopelessValues(own) {
+  return hardwareAxes.flatMap((one) => {
+    const passing = new Set(own.filter(passes).map((point) => valueOn(point, one)));
+    const values = distinct(own.map((point) => valueOn(point, one))).filter((value) => !passing.has(value));
+    return values.length > 0 ? [`${axisTitle(one)} ${values.slice(0, 6).join(" or ")}${values.length > 6 ? " and others" : ""}`] : [];
+  });
+}
+
 // Backfitting: each key in turn takes the mean of what the others leave unexplained.
 function backfit(values, factors) {
   const mean = total(values) / values.length;
@@ -46,7 +63,7 @@ function effectsOn(name, own) {
   const some = own.filter((point) => passes(point) && amountOf(point, name) !== null);
   const values = some.map((point) => amountOf(point, name));
   const isWholeGrid = some.length === hardwareAxes.reduce((cells, one) => cells * one.labels.length, 1);
-  const mostLevels = isWholeGrid ? Infinity : Math.max(2, Math.floor(some.length / (2 * hardwareAxes.length)) + 1);
+  const mostLevels = isWholeGrid ? Infinity : levelsAfforded(some);
   const factors = hardwareAxes.map((one) => levelsOf(one, some, mostLevels));
   if (distinct(values).length < 2 || total(factors.map(({ names }) => names.length - 1)) >= some.length) return null;
   const isFactor = smallest(values) > 0;
@@ -67,6 +84,8 @@ function drawEffects(parent, own) {
   const hint = "The factor between a key's worst value and its best, on average over the other keys, among the points that pass.";
   const element = subsection(parent, "effects", "How much each key matters", hint);
   const fits = mainColumns.filter((name) => numericColumns.includes(name)).map((name) => effectsOn(name, own)).filter(Boolean).slice(0, mostColumns);
+  const hopeless = hopelessValues(own);
+  if (hopeless.length > 0) add(element, "p", { textContent: `No point that was run passes with ${hopeless.join(", or with ")}.` });
   if (fits.length === 0) return add(element, "p", { textContent: "Too few points pass with different results to tell." });
   const addRow = plainTable(element, ["key", ...fits.map(({ name }) => titleOf(name))]);
   const weight = (key) => total(fits.map((fit) => fit.keys[key].span / fit.widest));

@@ -182,7 +182,11 @@ void write_sweep_page(const SweepTable& table, const std::string& path) {
   page["verdicts"] = table.verdicts();
   page["caveats"] = table.caveats();
   page["axes"] = page_axes(space);
-  page["titles"] = column_titles();
+  for (const std::string& column : table.columns()) {
+    if (const std::string title = title_of(column); title != column) {
+      page["titles"][column] = title;
+    }
+  }
   std::vector<int> named;
   for (const SweepAnswer& answer : table.answers()) {
     const Explanation explanation = explain(table, answer);

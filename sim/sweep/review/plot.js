@@ -28,8 +28,10 @@ function fittedAxis(name, values) {
     return axis(`${titleOf(name)} (log scale)`, format, { type: "logarithmic", min, max, afterBuildTicks });
   }
   const pad = 0.07 * (most - least || Math.abs(most) || 1);
-  const ticks = isSize ? { stepSize: 2 ** Math.ceil(Math.log2((most - least + 2 * pad) / 10)) } : {};
-  return axis(titleOf(name), format, { min: least >= 0 ? Math.max(least - pad, 0) : least - pad, max: most + pad, ticks });
+  const [min, max] = [least >= 0 ? Math.max(least - pad, 0) : least - pad, most + pad];
+  const step = 2 ** Math.ceil(Math.log2((max - min) / 10));
+  const sizes = Array.from({ length: 11 }, (_, index) => ({ value: (Math.ceil(min / step) + index) * step })).filter(({ value }) => value <= max);
+  return axis(titleOf(name), format, { min, max, afterBuildTicks: (scale) => isSize && (scale.ticks = sizes) });
 }
 
 // Draws a dashed line at each limit, and tints the side that misses it. Returns the captions' boxes.
@@ -104,7 +106,7 @@ function plotDatasets(dots, answer, isOfFront) {
   const pointRadius = dots.length > 1500 ? 2 : 3.5;
   const stepped = pareto[0].isMost ? "after" : "before";
   return [
-    { label: { best: "the answer", nearest: "the nearest", balanced: "the most balanced" }[answer.kind], data: those(({ id }) => answer.shown.includes(id)), pointStyle: "rectRot", pointRadius: 9, pointHoverRadius: 10, borderColor: "#1c2430", backgroundColor: inks.answer },
+    { label: { best: "the answer", nearest: "the nearest", balanced: "the point above" }[answer.kind], data: those(({ id }) => answer.shown.includes(id)), pointStyle: "rectRot", pointRadius: 9, pointHoverRadius: 10, borderColor: "#1c2430", backgroundColor: inks.answer },
     { label: isAsked ? "Pareto front (hollow if it misses)" : "Pareto front", data: front, showLine: isOfFront, stepped, pointRadius: 4.5, borderWidth: 1.5, borderColor: inks.front, backgroundColor: inks.front, pointBackgroundColor: front.map(fill) },
     { label: isAsked ? "meets the requirements" : "other points", data: those((point) => !cell(point, "pareto") && meets(point)), pointRadius, borderWidth: 0, backgroundColor: isAsked ? inks.meets : inks.misses },
     { label: "misses", data: those((point) => !cell(point, "pareto") && !meets(point)), pointRadius, borderWidth: 0, backgroundColor: inks.misses },
@@ -136,7 +138,9 @@ function drawPlot(parent, own, answer, pair, onPick) {
 
     const roleOf = (point) => ["A", "B"].filter((_, side) => pair[side] === point).join(", ");
     const compared = dots.filter(({ point }) => roleOf(point));
-    const others = (dots.length <= mostLabels ? dots : onFront).filter((dot) => !compared.includes(dot)).sort((a, b) => byMerit(a.point, b.point));
+    const sorted = [...dots].sort((a, b) => byMerit(a.point, b.point));
+    const isTelling = ({ point }, rank) => dots.length <= mostLabels || cell(point, "pareto") || (rank < 4 && meets(point));
+    const others = sorted.filter(isTelling).filter((dot) => !compared.includes(dot));
     const labelled = [...compared, ...others.filter((_, index) => index % Math.ceil(others.length / mostLabels) === 0)];
     const telling = hardwareAxes.filter((one) => distinct(labelled.map(({ point }) => valueOn(point, one))).length > 1);
     const labels = labelled.map((dot) => ({ dot, isKey: compared.includes(dot), text: (roleOf(dot.point) ? `${roleOf(dot.point)} ` : "") + shortName(dot.point, telling).replace(/^(.{48}).{2,}/, "$1\u2026") }));
@@ -169,7 +173,7 @@ function drawPlot(parent, own, answer, pair, onPick) {
       scales: { x: scaleOf("x"), y: scaleOf("y") },
       plugins: {
         tooltip: { displayColors: false, filter: (_, index) => index === 0, callbacks: { label: tip } },
-        legend: { onClick: null, labels: { usePointStyle: true, boxWidth: 8, generateLabels: () => datasets.map((one) => ({ text: one.label, fillStyle: one.backgroundColor, lineWidth: 0, pointStyle: one.pointStyle })) } },
+        legend: { onClick: null, labels: { usePointStyle: true, boxWidth: 7, boxHeight: 7, padding: 16, generateLabels: () => datasets.map((one) => ({ text: one.label, fillStyle: one.backgroundColor, lineWidth: 0, pointStyle: one.pointStyle })) } },
       },
       // The chart cannot be replaced while it handles the click.
       onClick: (event, [hit]) => hit && setTimeout(onPick, 0, event.native.shiftKey ? 0 : 1, datasets[hit.datasetIndex].data[hit.index].point),

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "sim/sweep/results/row.h"
 
@@ -23,6 +24,7 @@ using Candidates = std::vector<const Candidate*>;
 
 void take_worse(Standing& worst, const Standing& other) {
   worst.passes = worst.passes && other.passes;
+  worst.failure = std::max(worst.failure, other.failure);
   worst.objectives = std::max(worst.objectives, other.objectives);
   for (std::size_t i = 0; i < other.shortfalls.size(); ++i) {
     worst.shortfalls[i] = std::max(worst.shortfalls[i], other.shortfalls[i]);
@@ -200,6 +202,38 @@ class Explainer {
     }
   }
 
+  // Returns clauses such as "3 miss latency <= 1 ms" and "2 do not pass (flash)".
+  [[nodiscard]] Names faults_of(const Candidates& some) const {
+    std::vector<std::size_t> missing(goals_.requirements().size());
+    std::size_t failing = 0;
+    std::set<std::string> kinds;
+    for (const Candidate* one : some) {
+      if (!one->standing.passes) {
+        ++failing;
+        kinds.insert(one->standing.failure);
+      }
+      for (std::size_t i = 0; i < missing.size() && one->standing.passes; ++i) {
+        missing[i] += one->standing.shortfalls[i] > 0 ? 1 : 0;
+      }
+    }
+    const auto clause = [&some](std::size_t count, const char* singular, const char* plural) {
+      return count < some.size() ? count_with_verb(count, "", singular, plural)
+             : count == 1        ? fmt::format("it {}", singular)
+                                 : fmt::format("they {}", plural);
+    };
+    Names faults;
+    for (std::size_t i = 0; i < missing.size(); ++i) {
+      if (missing[i] > 0) {
+        faults.push_back(clause(missing[i], "misses ", "miss ") + requirement_text(i));
+      }
+    }
+    if (failing > 0) {
+      faults.push_back(fmt::format("{} ({})", clause(failing, "does not pass", "do not pass"),
+                                   join(Names(kinds.begin(), kinds.end()))));
+    }
+    return faults;
+  }
+
   // Says what is wrong with the candidates that beat the best in the front's first column.
   void explain_the_better(const Candidate& best) {
     const std::string& column = goals_.front_columns().front();
@@ -212,21 +246,10 @@ class Explainer {
       explanation_.reasons.push_back(fmt::format("No {} that was run has {}.", noun_, advantage));
       return;
     }
-    const std::string subject = count_with_verb(better.size(), noun_, "has", "have");
-    const std::size_t failing =
-        std::erase_if(better, [](const Candidate* one) { return !one->standing.passes; });
-    Names causes;
-    for (std::size_t i = 0; i < goals_.requirements().size(); ++i) {
-      if (const auto count = std::ranges::count_if(
-              better, [i](const Candidate* one) { return one->standing.shortfalls[i] > 0; })) {
-        causes.push_back(count_with_verb(count, "", "misses ", "miss ") + requirement_text(i));
-      }
-    }
-    if (failing > 0) {
-      causes.push_back(count_with_verb(failing, "", "does not pass", "do not pass"));
-    }
-    explanation_.reasons.push_back(
-        fmt::format("{} {}, but {}.", subject, advantage, join(causes, ", and ")));
+    explanation_.reasons.push_back(fmt::format("{} {}, but {}.",
+                                               count_with_verb(better.size(), noun_, "has", "have"),
+                                               advantage, join(faults_of(better), ", and ")));
+    std::erase_if(better, [](const Candidate* one) { return !one->standing.passes; });
     if (!better.empty()) {
       const Candidate& nearest = nearest_among(better);
       explanation_.rival = nearest.points;
@@ -309,11 +332,14 @@ class Explainer {
     explanation_.kind = Explanation::Kind::balanced;
     explanation_.shown = {balanced};
     explanation_.headline = fmt::format(
-        "The Pareto front has {}, and there is no requirement to choose by. This one is the most "
-        "balanced.",
-        counted(size_of(front), "point"));
+        "The Pareto front has {}, and there is no requirement to choose by. This one {}.",
+        counted(size_of(front), "point"),
+        balanced == front.front() ? "has " + best_in(0) : "is the most balanced");
     for (int i = 0; i < size_of(extremes); ++i) {
       const std::string changes = differences(with_point(extremes[i]), with_point(balanced));
+      if (changes.empty() && i == 0) {
+        continue;
+      }
       explanation_.reasons.push_back(
           changes.empty() ? fmt::format("It has {}.", best_in(i))
                           : fmt::format("For {}, {}, take {}.", best_in(i),

@@ -41,7 +41,7 @@ function drawAssumptions(parent, point) {
     : "The platform was never fitted to a measured board, so trust the order of the points more than their figures.";
   if (cell(point, "sim.latency_s") !== null) {
     addHeading(left, `At point #${point.id}`);
-    bulletList(left, [accuracy, `The runtime is ${cell(point, "platform.runtime")}.`, ...aboutSilicon(point), ...caveats.filter((text) => !text.startsWith(prefix))]);
+    bulletList(left, [accuracy, `The runtime is ${cell(point, "platform.runtime")}.`, ...aboutSilicon(point), ...caveats.filter((text) => !text.startsWith(prefix)).map((text) => `Note: ${text}.`)]);
   }
   const lists = [
     [right, "Not modelled", caveats.filter((text) => text.startsWith(prefix)).map((text) => capitalised(text.slice(prefix.length)))],

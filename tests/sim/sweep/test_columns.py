@@ -87,7 +87,7 @@ def test_derived_columns_choose_the_answer_and_a_new_formula_runs_no_point(sweep
     [answer] = summary["answers"]
     assert answer["cheapest"]["point"] == 1 and answer["front"] == [0, 1, 2, 3]
     assert answer["reasons"] == [
-        "1 point has lower die_mm2, but 1 misses slack >= -2.",
+        "1 point has lower die_mm2, but it misses slack >= -2.",
         "The nearest miss has engines.npu.rows=2. Its die_mm2 is 0.5 mm2, but its slack is -4.",
     ]
 
