@@ -17,11 +17,11 @@ function levelsOf(one, some, mostLevels) {
   return { of: some.map(({ choices }) => levels.get(choices[one.index])), names };
 }
 
-// Returns the most levels that a key may have, if each fitted effect is to have two points behind it.
+// Returns the most levels that a key may have, if a third of the points are to be left over to judge the fit by.
 function levelsAfforded(some) {
   const seen = hardwareAxes.map((one) => distinct(some.map(({ choices }) => choices[one.index])).length);
   let levels = Math.max(Math.min(largest(seen), 32), 2);
-  while (levels > 2 && 2 * total(seen.map((number) => Math.min(number, levels) - 1)) > some.length) --levels;
+  while (levels > 2 && 1.5 * total(seen.map((number) => Math.min(number, levels) - 1)) > some.length) --levels;
   return levels;
 }
 
@@ -57,6 +57,15 @@ function backfit(values, factors) {
   return { effects, explained: variation > 0 ? 1 - total(rest.map((value) => value * value)) / variation : 1 };
 }
 
+// On a sample, an effect may be chance, or belong to a key that always went with this one. So it is
+// shown only if the fit is clearly worse without the key, by an F test.
+function isClear(values, factors, key, explained) {
+  const leastF = 6; // This is about the 5% level for one effect and six spare points.
+  const spare = values.length - 1 - total(factors.map(({ names }) => names.length - 1));
+  const gain = explained - backfit(values, factors.filter((_, other) => other !== key)).explained;
+  return spare > 0 && gain > 1e-7 && gain / (factors[key].names.length - 1) > (leastF * (1 - explained)) / spare;
+}
+
 // Positive amounts are fitted as logarithms, so that an effect is a factor. Returns nothing if the
 // column never changes, or if the points are too few to tell the keys apart.
 function effectsOn(name, own) {
@@ -67,14 +76,17 @@ function effectsOn(name, own) {
   const factors = hardwareAxes.map((one) => levelsOf(one, some, mostLevels));
   if (distinct(values).length < 2 || total(factors.map(({ names }) => names.length - 1)) >= some.length) return null;
   const isFactor = smallest(values) > 0;
-  const { effects, explained } = backfit(isFactor ? values.map(Math.log) : values, factors);
+  const fitted = isFactor ? values.map(Math.log) : values;
+  const { effects, explained } = backfit(fitted, factors);
   const keys = effects.map((levels, key) => {
     const span = largest(levels) - smallest(levels);
     const best = factors[key].names[levels.indexOf((isMostBest(name) ? largest : smallest)(levels))];
     const factor = Math.exp(span);
     const isNil = isFactor ? factor < 1.005 : span < 1e-4 * largest(values.map(Math.abs));
     const size = isFactor ? `\u00d7${factor < 10 ? factor.toFixed(2) : Math.round(factor)}` : formatted(name, +span.toPrecision(3));
-    return { span, size: levels.length < 2 ? "one value passes" : isNil ? "none" : size, best: isNil ? "" : best };
+    if (levels.length < 2) return { span: 0, size: "one value only" };
+    if (isNil) return { span: 0, size: isWholeGrid ? "none" : "none seen" };
+    return isWholeGrid || isClear(fitted, factors, key, explained) ? { span, size, best } : { span: 0, size: "not clear" };
   });
   return { name, keys, explained, widest: largest(keys.map(({ span }) => span)) || 1 };
 }
@@ -83,7 +95,11 @@ function drawEffects(parent, own) {
   const mostColumns = 5;
   const hint = "The factor between a key's worst value and its best, on average over the other keys, among the points that pass.";
   const element = subsection(parent, "effects", "How much each key matters", hint);
-  const fits = mainColumns.filter((name) => numericColumns.includes(name)).map((name) => effectsOn(name, own)).filter(Boolean).slice(0, mostColumns);
+  const fits = [];
+  for (const name of mainColumns) {
+    const fit = fits.length < mostColumns && effectsOn(name, own);
+    if (fit) fits.push(fit);
+  }
   const hopeless = hopelessValues(own);
   if (hopeless.length > 0) add(element, "p", { textContent: `No point that was run passes with ${hopeless.join(", or with ")}.` });
   if (fits.length === 0) return add(element, "p", { textContent: "Too few points pass with different results to tell." });
@@ -100,5 +116,8 @@ function drawEffects(parent, own) {
     }
   }
   addRow([["explained", "hint"], ...fits.map(({ explained }) => [percent(explained), "hint"])]);
+  if (fits.some(({ keys }) => keys.some(({ size }) => size === "not clear"))) {
+    add(element, "p", { className: "hint", textContent: "These points are not a whole grid. An effect that they cannot tell from chance, or from another key's, is not clear." });
+  }
   add(element, "p", { className: "hint", textContent: "The last row is the share of the variation that the keys explain one by one. The rest comes from keys that act together, which the heat map shows." });
 }

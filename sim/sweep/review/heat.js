@@ -26,7 +26,7 @@ function heatBoxes(shown, across, up, name) {
 // On a whole grid the other keys start at the values of `centre`. A sample would leave such a slice
 // nearly empty, so there they start free.
 function drawHeatMap(parent, own, centre) {
-  const element = subsection(parent, "heat", "Heat map", "Darker is more. A grey cell has no such figure, and names its failure. A blank one has no point.");
+  const element = subsection(parent, "heat", "Heat map", "Darker is more. A grey cell has no such figure, and names its failure. A blank one has no point. Where a key is left free, a cell shows the best point that was run.");
   const names = hardwareAxes.map(axisTitle).map((title, place) => [place, title]);
   const widest = [...hardwareAxes.keys()].sort((a, b) => hardwareAxes[b].labels.length - hardwareAxes[a].labels.length);
   const figure = columnChoice(element, "of", firstNumeric(pareto[1]?.column, pareto[0].column), draw);

@@ -120,6 +120,7 @@ Json page_axes(const Space& space) {
     Json& entry = axes.emplace_back(Json::object({{"keys", axis.titles}}));
     for (const Axis::Value& value : axis.values) {
       std::vector<double> amounts;
+      amounts.reserve(axis.keys.size());
       for (std::size_t key = 0; key < axis.keys.size(); ++key) {
         amounts.push_back(amount_in(value.labels[key], axis.keys[key]).value_or(NAN));
       }
@@ -158,6 +159,7 @@ Json page_answer(const SweepTable& table, const SweepAnswer& answer,
                  const Explanation& explanation) {
   const Names kinds{"none", "best", "nearest", "balanced"};
   Names commands;
+  commands.reserve(explanation.shown.size());
   for (const int point : explanation.shown) {
     commands.push_back("spillway " + command_line(table.space().words_of(point)));
   }
