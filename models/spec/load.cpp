@@ -436,7 +436,7 @@ class Reader {
 
 Platform load_platform(const std::string& name_or_path, const PlatformOptions& options) {
   return Reader{platform_document(name_or_path, options.settings, options.runtime, options.files),
-                options, printable(file_name_of(name_or_path))}
+                options, printable(platform_name_of(name_or_path))}
       .read();
 }
 

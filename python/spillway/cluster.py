@@ -1,18 +1,22 @@
-"""Runs a sweep's points on Dask workers, which share no disk with the client."""
+"""Runs the points of a sweep or a search on Dask workers, which share no disk with the client."""
 
 from __future__ import annotations
 
 import os
 import tempfile
 import uuid
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spillway.program import Result, SpillwayError, call
+from spillway.server import serving
+from spillway.sweeps import Place
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Future
 
 
 @dataclass(frozen=True)
@@ -30,8 +34,21 @@ def keep(parcel: Parcel) -> Parcel:
     return parcel
 
 
-def run_points(parcel: Parcel, points: list[int]) -> bytes:
-    """Runs these points on a worker, and returns the lines that they add to the sweep's journal."""
+def send_parcel(client: Client, needs: Result, place: Place) -> Future[Parcel]:
+    """`needs` is what the program says of the build and the files that the points need."""
+    paths = [*needs["sweep_files"], *(os.path.join(place.start, name) for name in needs["files"])]
+    files = {path: Path(path).read_bytes() for path in paths if os.path.isfile(path)}
+    parcel = Parcel(files, str(place.file), str(place.start), needs["build"])
+    future: Future[Parcel] = client.submit(keep, parcel, pure=False)
+    return future
+
+
+def threads_of(client: Client) -> int:
+    return max(int(sum(client.nthreads().values())), 1)
+
+
+def run_unpacked(parcel: Parcel, run: Callable[[list[str]], Result]) -> bytes:
+    """Calls `run` with the words for the parcel's sweep, and returns the journal that it leaves."""
     with tempfile.TemporaryDirectory(prefix="spillway-") as scratch:
         mirror, output = f"{scratch}/inputs", Path(scratch, "output")
         os.makedirs(mirror + parcel.start)
@@ -39,27 +56,56 @@ def run_points(parcel: Parcel, points: list[int]) -> bytes:
             os.makedirs(os.path.dirname(mirror + path), exist_ok=True)
             Path(mirror + path).write_bytes(content)
             os.chmod(mirror + path, 0o700)  # The file may be a planner's program.
-        words = ["sweep", parcel.sweep_file, "-o", str(output), "-j", "1", "--mirror", mirror]
-        words += ["--relative-to", mirror + parcel.start, "--points", ",".join(map(str, points))]
-        if call(words)["build"] != parcel.build:
+        place = Place(Path(parcel.sweep_file), Path(mirror + parcel.start), output)
+        if run([*place.words(), "-j", "1", "--mirror", mirror])["build"] != parcel.build:
             raise SpillwayError("a worker has another build of spillway; install one wheel on all")
         return b"".join(file.read_bytes() for file in (output / "points").iterdir())
 
 
-def run_on_cluster(client: Client, dry_run: Result, file: Path, start: Path, output: Path) -> None:
+def run_points(parcel: Parcel, points: list[int]) -> bytes:
+    """Runs these points on a worker, and returns the lines that they add to the sweep's journal."""
+    numbers = ",".join(map(str, points))
+    return run_unpacked(parcel, lambda words: call(["sweep", *words, "--points", numbers]))
+
+
+def run_cells(parcel: Parcel, cells: list[int]) -> bytes:
+    """Does the same for the cells of the grid that a search has chosen."""
+
+    def run(words: list[str]) -> Result:
+        with serving(words) as server:
+            server.run(cells)
+            return server.about
+
+    return run_unpacked(parcel, run)
+
+
+def lines_from_cluster(client: Client, parcel: Future[Parcel], cells: list[int]) -> list[str]:
+    """Shares a batch of a search among the workers, and returns the lines of their journals."""
+    from distributed import KilledWorker
+
+    shares = min(threads_of(client), len(cells))
+    tasks = [client.submit(run_cells, parcel, cells[i::shares], pure=False) for i in range(shares)]
+    lines = []
+    try:
+        for task in tasks:
+            with suppress(KilledWorker):  # The client will run the points that are still missing.
+                lines += [line.decode() for line in task.result().splitlines()]
+    finally:
+        client.cancel(tasks)
+    return lines
+
+
+def run_on_cluster(client: Client, dry_run: Result, place: Place) -> None:
     """Saves each batch of points as it arrives. A later local run of the sweep merges them."""
     from distributed import KilledWorker, as_completed
 
-    pending = dry_run["pending"]
+    pending, output = dry_run["pending"], place.output
     if not pending:
         return
-    paths = [str(file), *(os.path.join(start, name) for name in dry_run["files"])]
-    files = {path: Path(path).read_bytes() for path in paths if os.path.isfile(path)}
-    parcel = client.submit(keep, Parcel(files, str(file), str(start), dry_run["build"]), pure=False)
+    parcel = send_parcel(client, dry_run, place)
     # Small batches lose little work when a worker dies, and large ones unpack the parcel less
     # often. Eight batches for each thread, of at most 50 points, is a compromise chosen by hand.
-    threads = max(sum(client.nthreads().values()), 1)
-    size = min(max(len(pending) // (8 * threads), 1), 50)
+    size = min(max(len(pending) // (8 * threads_of(client)), 1), 50)
     tasks = [
         client.submit(run_points, parcel, pending[first : first + size], pure=False)
         for first in range(0, len(pending), size)

@@ -14,6 +14,9 @@ Result = dict[str, Any]
 
 StrPath = str | os.PathLike[str]
 
+Platform = StrPath | Mapping[str, Any]
+"""A platform is a built-in's name, a file, or a mapping with the keys of such a file."""
+
 
 class SpillwayError(RuntimeError):
     """The program is missing, or has failed."""
@@ -57,11 +60,15 @@ def call(words: Sequence[StrPath], cwd: StrPath | None = None) -> Result:
     except OSError as error:
         raise SpillwayError(f"cannot start the spillway program: {error}") from error
     if done.returncode not in (0, 1):
-        message = (done.stderr or "").strip().removeprefix("spillway: ")
-        kind = BadInput if done.returncode == 2 else SpillwayError
-        raise kind(message or f"spillway exits with status {done.returncode}")
+        raise error_for(done.returncode, done.stderr or "")
     result: Result = json.loads(done.stdout)
     return result
+
+
+def error_for(status: int, printed: str) -> SpillwayError:
+    message = printed.strip().removeprefix("spillway: ")
+    kind = BadInput if status == 2 else SpillwayError
+    return kind(message or f"spillway exits with status {status}")
 
 
 def as_yaml(value: object) -> str:
@@ -83,6 +90,8 @@ def words_for(name: str, value: Any) -> list[str]:
     if value is None or isinstance(value, bool):
         return [flag] if value else []
     if isinstance(value, Mapping):
+        if flag == "--platform":
+            return [flag, as_yaml(value)]
         if name == "set":
             return [f"--set={key}={as_yaml(item)}" for key, item in value.items()]
         if name == "input_shape":
@@ -102,16 +111,17 @@ def ask(command: str, model: StrPath, flags: Mapping[str, Any]) -> Result:
     return call([command, os.path.join(".", name) if name.startswith("-") else name, *words])
 
 
-def run(model: StrPath, platform: StrPath | None = None, **flags: Any) -> Result:
+def run(model: StrPath, platform: Platform | None = None, **flags: Any) -> Result:
     """Plans, checks and simulates.
 
     Each keyword is a flag, with `_` for `-`: `memory="64K+8M"`, `exact=True`,
-    `set={"memories.psram.clock": "40 MHz"}`. A list repeats its flag.
+    `set={"memories.psram.clock": "40 MHz"}`. A list repeats its flag. The paths in a platform that
+    is a mapping are relative to the working folder.
     """
     return ask("run", model, {"platform": platform, **flags})
 
 
-def analyze(model: StrPath, platform: StrPath | None = None, **flags: Any) -> Result:
+def analyze(model: StrPath, platform: Platform | None = None, **flags: Any) -> Result:
     """Plans and checks. Keywords are as for `run`."""
     return ask("analyze", model, {"platform": platform, **flags})
 

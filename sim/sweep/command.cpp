@@ -4,13 +4,16 @@
 #include "sim/run/report.h"
 #include "sim/run/scenario/report.h"
 #include "sim/sweep/batch.h"
+#include "sim/sweep/point_server.h"
 #include "sim/sweep/results/row.h"
 #include "sim/sweep/results/summary.h"
 #include "sim/sweep/review/details.h"
 #include "sim/sweep/review/page.h"
 #include "sim/sweep/space/added_parts.h"
+#include "sim/sweep/varied_amounts.h"
 #include "support/files/file_guard.h"
 #include "support/files/files.h"
+#include "support/processes/workers.h"
 
 namespace spillway::sweep {
 namespace {
@@ -86,20 +89,27 @@ std::vector<int> points_asked_for(const options::FlagValues& given, const Space&
   return points;
 }
 
+// Another machine needs this build and these files to run the points.
+Json needs_of_points(const Digests& sweep_files, const Preflight& preflight,
+                     const Journal& journal) {
+  Json needs{{"build", journal.build()}, {"sweep_files", Json::array()}, {"files", Json::array()}};
+  for (const auto& [path, digest] : sweep_files) {
+    needs["sweep_files"].push_back(path);
+  }
+  for (const auto& [path, digest] : preflight.files) {
+    needs["files"].push_back(path);
+  }
+  return needs;
+}
+
 SweepOutcome dry_run(const Space& space, const std::vector<int>& pending, int asked,
-                     const Preflight& preflight, const Journal& journal) {
+                     const Json& needs) {
   Names sizes;
   for (const Axis& axis : space.axes()) {
     sizes.push_back(fmt::format("{} {}", axis.values.size(), join(axis.titles, " with ")));
   }
-  Json summary{{"version", 1},
-               {"points", asked},
-               {"pending", pending},
-               {"build", journal.build()},
-               {"files", Json::array()}};
-  for (const auto& [path, digest] : preflight.files) {
-    summary["files"].push_back(path);
-  }
+  Json summary{{"version", 1}, {"points", asked}, {"pending", pending}};
+  summary.update(needs);
   return {summary, printable(fmt::format("{}, of a grid of {}: {}", counted(asked, "point"),
                                          with_commas(space.whole_grid()), join(sizes, " x "))) +
                        fmt::format("\n{} still to run\n", with_commas(size_of(pending)))};
@@ -114,8 +124,9 @@ SweepOutcome run_sweep(const options::FlagValues& given) {
   if (!folder.empty()) {
     batch.files.guard->will_write_in(folder, {"results.csv", "report.html"});
   }
-  const YamlNode document = read_batch_file(batch.file, "sweep", batch.files);
-  Space space{document};
+  const InputFiles sweep_files = batch.files.with_new_log();
+  const YamlNode document = read_batch_file(batch.file, "sweep", sweep_files);
+  Space space{document, given.has("--serve")};
   const Goals goals{document};
   allow_required_failures(goals, space);
   const Duration timeout = timeout_of(batch, document);
@@ -123,41 +134,62 @@ SweepOutcome run_sweep(const options::FlagValues& given) {
 
   const InputFiles files = batch.named_files();
   allow_added_parts(space, files);
-  const Preflight preflight = check_before_running(space, files);
-  goals.check_names(space, preflight);
+  // A search's worker is started for a few points at a time, and its client has checked the file.
+  const bool is_checked_here = !space.is_searched() || !given.has("--mirror");
+  Preflight preflight;
+  if (is_checked_here) {
+    preflight = check_before_running(space, files);
+    goals.check_names(space, preflight);
+  }
   const std::string records = output.empty() ? "" : output + "/points";
   Journal journal{records, timeout, files};
-  std::vector<int> pending = points_asked_for(given, space);
-  const int asked = size_of(pending);
-  std::erase_if(pending, [&](int point) { return journal.has(space.words_of(point)); });
-  if (given.has("--dry-run")) {
-    return dry_run(space, pending, asked, preflight, journal);
-  }
-
-  make_folder(records);
-  if (!pending.empty()) {
-    // If this run is cut short, an earlier one's tables must not pass for its own.
-    std::remove((output + "/results.csv").c_str());
-    std::remove((output + "/report.html").c_str());
-  }
+  Json needs = needs_of_points(*sweep_files.log, preflight, journal);
   study::ProposalMemo memo;  // Each worker fills its own copy.
-  run_points(
-      pending, batch, timeout,
-      [&](int point) {
-        const study::Request request = request_of(space.flags_of(point));
-        return record_of_point(request.reading_through(files.with_new_log()), memo);
-      },
-      [&](int point, Json record) {
-        if (record["row"].value("failure.kind", "") == "timeout") {
-          record["inputs"] = preflight.files;
-        }
-        journal.add(space.words_of(point), std::move(record));
-      });
+  int ran = 0;
+  const auto run = [&](const std::vector<int>& pending) {
+    if (!pending.empty()) {
+      // If this run is cut short, an earlier one's tables must not pass for its own.
+      std::remove((output + "/results.csv").c_str());
+      std::remove((output + "/report.html").c_str());
+    }
+    ran += size_of(pending);
+    run_points(
+        pending, batch, timeout,
+        [&](int point) {
+          const study::Request request = request_of(space.flags_of(point));
+          return record_of_point(request.reading_through(files.with_new_log()), memo);
+        },
+        [&](int point, Json record) {
+          if (is_checked_here && record["row"].value("failure.kind", "") == "timeout") {
+            record["inputs"] = preflight.files;
+          }
+          journal.add(space.words_of(point), std::move(record));
+        });
+  };
+
+  int asked = 0;
+  if (space.is_searched()) {
+    make_folder(records);
+    needs["workers"] = batch.workers.value_or(usable_cores());
+    if (!serve_points(space, goals, journal, std::move(needs), run)) {
+      return {Json{{"version", 1}, {"ran", ran}}};
+    }
+    asked = space.size();
+  } else {
+    std::vector<int> pending = points_asked_for(given, space);
+    asked = size_of(pending);
+    std::erase_if(pending, [&](int point) { return journal.has(space.words_of(point)); });
+    if (given.has("--dry-run")) {
+      return dry_run(space, pending, asked, needs);
+    }
+    make_folder(records);
+    run(pending);
+  }
 
   SweepOutcome outcome{
-      {{"version", 1}, {"points", asked}, {"ran", pending.size()}, {"build", journal.build()}},
+      Json{{"version", 1}, {"points", asked}, {"ran", ran}, {"build", journal.build()}},
       fmt::format("{}: {} run now, {} kept from before\n", counted(asked, "point"),
-                  with_commas(size_of(pending)), with_commas(asked - size_of(pending)))};
+                  with_commas(ran), with_commas(asked - ran))};
   if (given.has("--shard") || given.has("--points")) {
     outcome.text +=
         fmt::format("When all are done, the same command without {} writes the tables.\n",
@@ -168,6 +200,7 @@ SweepOutcome run_sweep(const options::FlagValues& given) {
   table.write_csv(output + "/results.csv");
   write_sweep_page(table, output + "/report.html");
   outcome.summary.update(summary_json(table));
+  outcome.summary["varied"] = varied_keys_json(space);
   outcome.text += summary_text(table) +
                   printable(fmt::format("Wrote results.csv and report.html in {}", folder)) + "\n";
   const bool has_any_result =
@@ -196,6 +229,9 @@ options::Command sweep_command() {
        .value_name = "0,5,6",
        .help = "Runs only these points",
        .excludes = Names{"--shard"}},
+      {.spellings = "--serve",
+       .help = "Runs the points that a search asks for on standard input",
+       .excludes = Names{"--shard", "--points", "--dry-run"}},
       {"--relative-to", "DIR", "Where the file's paths start (default: its folder)"},
       {"--mirror", "DIR", "Looks for inputs with absolute paths under this folder"}};
   return {"sweep",

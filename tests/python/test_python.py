@@ -42,6 +42,44 @@ def test_a_sweep_is_a_data_frame(tmp_path, monkeypatch):
     assert frame["pareto"].dtype == bool and frame.attrs["summary"]["ran"] == 6
 
 
+def test_varied_amounts_come_back_as_numbers_too(tmp_path):
+    (tmp_path / "net.yaml").write_text(NET)
+    vary = {
+        "pools.fast.size, memories.psram.clock": [[8192, "40M"], ["16K", "0.1 GHz"]],
+        "memories.psram.latency, engines.npu.rows": [["50 ns", 4]],
+        "flash": [None, "1M"],
+    }
+    frame = spillway.sweep({"workloads": [tmp_path / "net.yaml"], "vary": vary})
+    assert list(frame["pools.fast.size"]) == ["8192", "8192", "16K", "16K"]
+    assert list(frame["pools.fast.size_bytes"]) == [8192, 8192, 16384, 16384]
+    assert list(frame["memories.psram.clock_hz"]) == [40e6, 40e6, 100e6, 100e6]
+    assert frame["memories.psram.latency_s"][0] == pytest.approx(50e-9)
+    assert np.isnan(frame["flash_bytes"][0]) and frame["flash_bytes"][1] == 2**20
+    assert not [column for column in frame if column.startswith("engines.npu.rows_")]
+
+
+def test_a_platform_can_be_a_mapping(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "net.yaml").write_text(NET)
+    (tmp_path / "chips").mkdir()
+    (tmp_path / "chips/base.yaml").write_text("extends: generic\nengines: {npu: {rows: 2}}")
+    (tmp_path / "chips/npu.yaml").write_text("extends: generic-npu\nrows: 5\ncols: 5")
+    chip = {"extends": "chips/base.yaml", "engines": {"npu": {"cols": 3}, "dma": None}}
+    result = spillway.run("net.yaml", chip)
+    assert (result["platform"]["name"], result["platform"]["mac_units"]) == ("custom", 6)
+    flags = {"engines.npu.cols": 3, "engines.dma": None}
+    assert result["sim"] == spillway.run("net.yaml", "chips/base.yaml", set=flags)["sim"]
+
+    other = {"extends": "generic", "engines": {"npu": {"part": "chips/npu.yaml"}}}
+    assert spillway.analyze("net.yaml", p=other)["platform"]["mac_units"] == 25
+    platforms = [chip, other, other | {"name": "five"}, "generic"]
+    frame = spillway.sweep({"workloads": ["net.yaml"], "platforms": platforms})
+    assert list(frame["platform"]) == ["custom", "custom-2", "five", "generic"]
+    assert list(frame["platform.mac_units"]) == [6, 25, 25, 256]
+    with pytest.raises(spillway.BadInput, match="mine.*did you mean 'engines'"):
+        spillway.run("net.yaml", {"name": "mine", "extends": "generic", "engine": {}})
+
+
 @pytest.fixture
 def cluster(tmp_path):
     """A scheduler and two workers, each a process in a folder of its own."""

@@ -2,6 +2,7 @@
 
 #include "models/spec/load.h"
 #include "models/spec/loading/engine_copies.h"
+#include "support/files/files.h"
 
 namespace spillway::inline hw {
 namespace {
@@ -180,7 +181,52 @@ void apply_layer(PlatformDocument& platform, YamlNode layer, const InputFiles& f
   }
 }
 
+bool is_written_in_place(const std::string& platform) {
+  return platform.starts_with('{') && trim(platform).ends_with('}');
+}
+
+// Returns the platform and all that it extends, with the base first.
+std::vector<YamlNode> layers_of_platform(const std::string& platform, const InputFiles& files) {
+  const auto load = [&files](const std::string& name_or_path) {
+    return load_yaml_layers(name_or_path, built_in_platforms(), "platform", format_version, files);
+  };
+  if (!is_written_in_place(platform)) {
+    return load(platform);
+  }
+  // The name stands where a file's path would. It has no folder, so the map's paths stay as typed.
+  const std::string name = platform_name_of(platform);
+  YamlNode own = parse_yaml(platform, name);
+  if (own.entries().empty()) {
+    reject("{}: the platform is empty", name);
+  }
+  if (const YamlNode* version = own.find("version");
+      version != nullptr && version->parsed(parse_number) != format_version) {
+    version->complain(fmt::format("this spillway reads platforms of version {}, not {}",
+                                  format_version, version->text()));
+  }
+  const YamlNode* base = own.find("extends");
+  std::vector<YamlNode> layers = base != nullptr ? base->parsed(load) : std::vector<YamlNode>{};
+  for (const char* key : {"name", "version", "extends"}) {
+    own.erase(key);
+  }
+  layers.push_back(std::move(own));
+  return layers;
+}
+
 }  // namespace
+
+std::string platform_name_of(const std::string& name_or_path) {
+  constexpr const char* unnamed = "custom";
+  if (!is_written_in_place(name_or_path)) {
+    return file_name_of(name_or_path);
+  }
+  const YamlNode platform = parse_yaml(name_or_path, unnamed);
+  const YamlNode* name = platform.find("name");
+  if (name != nullptr && (name->text().empty() || contains(name->text(), '/'))) {
+    name->complain("expected a name with no '/'");
+  }
+  return name != nullptr ? name->text() : unnamed;
+}
 
 Names files_of_platform(const std::string& name_or_path, const InputFiles& files) {
   Names paths;
@@ -207,8 +253,7 @@ YamlNode layer_of(const Names& settings) {
 PlatformDocument platform_document(const std::string& name_or_path, const Names& settings,
                                    const std::string& runtime, const InputFiles& files) {
   PlatformDocument document{parse_assignment("runtime=ideal", "the default")};
-  for (const YamlNode& layer :
-       load_yaml_layers(name_or_path, built_in_platforms(), "platform", format_version, files)) {
+  for (const YamlNode& layer : layers_of_platform(name_or_path, files)) {
     apply_layer(document, layer, files);
   }
   const std::string origin = document.keys.origin;

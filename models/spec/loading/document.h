@@ -18,6 +18,10 @@ struct PlatformDocument {
   std::map<std::string, int64_t> counts;  // The `count` of each engine that had one.
 };
 
+// A platform is a built-in's name, a file's path, or a map that is written in place, such as
+// "{extends: generic}". Returns the name by which reports and plans know it.
+std::string platform_name_of(const std::string& name_or_path);
+
 // Merges a platform file over everything that it extends, and then each KEY=VALUE of `settings`
 // over the result. If `runtime` is not empty, it replaces the platform's runtime.
 PlatformDocument platform_document(const std::string& name_or_path, const Names& settings,

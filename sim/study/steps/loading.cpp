@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "models/spec/loading/document.h"
-#include "support/files/files.h"
 #include "workloads/readers/load.h"
 
 namespace spillway::study {
@@ -38,7 +37,7 @@ Request completed(Request request, const SavedPlan& saved, const std::string& pa
 
   PlatformOptions& platform = request.platform_options;
   if (platform.runtime.empty() && layer_of(platform.settings).find("runtime") == nullptr &&
-      saved.platform == file_name_of(request.platform) &&
+      saved.platform == platform_name_of(request.platform) &&
       contains(built_in_runtimes(), saved.runtime)) {
     platform.runtime = saved.runtime;
   }

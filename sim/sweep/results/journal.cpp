@@ -107,6 +107,12 @@ Json Journal::record_of(const Names& words) const {
   return *std::move(record);
 }
 
+void Journal::adopt(std::string_view line) {
+  if (const std::optional<Json> record = unsealed(line); record && still_holds(*record)) {
+    add(record->at("words").get<Names>(), *record);
+  }
+}
+
 void Journal::check(bool has_worked) const {
   if (!has_worked) {
     reject(

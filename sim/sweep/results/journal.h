@@ -30,6 +30,8 @@ class Journal {
   // The record's `inputs` are the digests of the files that it was made from. A record without them
   // is not reused.
   void add(const Names& words, Json record);
+  // Adds a line of another machine's journal, unless it is one that would be skipped in a file.
+  void adopt(std::string_view line);
 
  private:
   using Key = std::array<char, 32>;

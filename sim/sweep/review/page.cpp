@@ -180,7 +180,7 @@ void write_sweep_page(const SweepTable& table, const std::string& path) {
   Json page = page_question(table.goals());
   page["points"] = space.size();
   page["grid"] = space.whole_grid();
-  page["isSample"] = table.goals().document().find("sample") != nullptr;
+  page["isSample"] = space.is_searched() || table.goals().document().find("sample") != nullptr;
   page["verdicts"] = table.verdicts();
   page["caveats"] = table.caveats();
   page["axes"] = page_axes(space);

@@ -3,6 +3,8 @@
 #include <random>
 #include <set>
 
+#include "models/spec/loading/document.h"
+
 namespace spillway::sweep {
 namespace {
 
@@ -43,11 +45,32 @@ void refuse_repeats(const Axis& axis) {
   }
 }
 
-Axis axis_of_names(const std::string& key, const YamlNode& names, const std::string& flag) {
-  Axis axis{{key}, {key}};
-  for (const YamlNode& name : values_under(names, key)) {
-    axis.values.push_back(
-        {Names{name.text()}, PointFlags{PointFlag{flag, name.text()}}, name.place()});
+Axis::Value value_named(const std::string& label, const PointFlag& flag, const YamlNode& node) {
+  return {Names{label}, PointFlags{flag}, node.place()};
+}
+
+Axis axis_of_workloads(const YamlNode& names) {
+  Axis axis{Names{"workload"}, Names{"workload"}};
+  for (const YamlNode& name : values_under(names, "workload")) {
+    axis.values.push_back(value_named(name.text(), PointFlag{"MODEL", name.text()}, name));
+  }
+  refuse_repeats(axis);
+  return axis;
+}
+
+// A platform that is written in place goes by its name. Those that have none are numbered.
+Axis axis_of_platforms(const YamlNode& platforms) {
+  Axis axis{Names{"platform"}, Names{"platform"}};
+  int unnamed = 0;
+  for (const YamlNode& platform : values_under(platforms, "platform")) {
+    const std::string text = platform.is_map() ? to_yaml_line(platform) : platform.text();
+    std::string label = platform.is_map()
+                            ? at_place(platform.place(), [&] { return platform_name_of(text); })
+                            : text;
+    if (platform.is_map() && platform.find("name") == nullptr && ++unnamed > 1) {
+      label += fmt::format("-{}", unnamed);
+    }
+    axis.values.push_back(value_named(label, PointFlag{"--platform", text}, platform));
   }
   refuse_repeats(axis);
   return axis;
@@ -55,12 +78,12 @@ Axis axis_of_names(const std::string& key, const YamlNode& names, const std::str
 
 }  // namespace
 
-Space::Space(const YamlNode& document) : file_{document.file()} {
-  axes_.push_back(axis_of_names("workload", document.at("workloads"), "MODEL"));
+Space::Space(const YamlNode& document, bool is_searched)
+    : file_{document.file()}, is_searched_{is_searched} {
+  axes_.push_back(axis_of_workloads(document.at("workloads")));
   const YamlNode* platforms = document.find("platforms");
-  axes_.push_back(axis_of_names("platform",
-                                platforms != nullptr ? *platforms : scalar_at(document, "generic"),
-                                "--platform"));
+  axes_.push_back(
+      axis_of_platforms(platforms != nullptr ? *platforms : scalar_at(document, "generic")));
   const YamlNode none;
   for (const YamlNode& node :
        (document.find("set") != nullptr ? document.at("set") : none).entries()) {
@@ -213,38 +236,53 @@ bool Space::is_excluded(int64_t cell) const {
   });
 }
 
-// A sample is the start of a seeded Fisher-Yates shuffle of the cells, so a larger sample contains
-// a smaller one. Only the swapped cells are stored, since the grid can be huge.
 void Space::choose_cells(const YamlNode& document) {
+  int64_t longest_axis = 0;
   for (const Axis& axis : axes_) {
     whole_grid_ =
         at_place(document.place(), [&] { return checked_mul(whole_grid_, size_of(axis.values)); });
+    longest_axis = std::max<int64_t>(longest_axis, size_of(axis.values));
   }
   const YamlNode* sample = document.find("sample");
-  if (sample == nullptr && whole_grid_ > max_points) {
-    document.complain(fmt::format("its {} points are past the limit of {}; take a 'sample' of them",
-                                  with_commas(whole_grid_), with_commas(max_points)));
-  }
-  int64_t wanted = whole_grid_;
-  std::mt19937_64 random{0};
-  if (sample != nullptr && sample->is_map()) {
+  if (is_searched_) {
+    // Each value should be in several points, or one bad combination would pass for a bad value.
+    draw_cells(std::clamp<int64_t>(10 * longest_axis, 10'000, max_points), 0, document);
+  } else if (sample == nullptr) {
+    if (whole_grid_ > max_points) {
+      document.complain(
+          fmt::format("its {} points are past the limit of {}; take a 'sample' of them, or use "
+                      "spillway.search in Python",
+                      with_commas(whole_grid_), with_commas(max_points)));
+    }
+    draw_cells(whole_grid_, std::nullopt, document);
+  } else if (sample->is_map()) {
     sample->allow_only({"points", "seed"});
-    random.seed(sample->find("seed") != nullptr ? sample->at("seed").integer(0, int64_t{1} << 52)
-                                                : 0);
+    const YamlNode* stated = sample->find("seed");
+    const int64_t seed = stated != nullptr ? stated->integer(0, int64_t{1} << 52) : 0;
+    draw_cells(sample->at("points").integer(1, max_points), seed, document);
+  } else {
+    draw_cells(sample->integer(1, max_points), 0, document);
   }
-  if (sample != nullptr) {
-    wanted = (sample->is_map() ? sample->at("points") : *sample).integer(1, max_points);
-  }
+}
+
+// A sample is the start of a seeded Fisher-Yates shuffle of the cells, so a larger sample contains
+// a smaller one. Only the swapped cells are stored, since the grid can be huge. With no seed, the
+// cells are taken in order.
+void Space::draw_cells(int64_t wanted, std::optional<int64_t> seed, const YamlNode& document) {
+  std::mt19937_64 random{static_cast<uint64_t>(seed.value_or(0))};
   std::map<int64_t, int64_t> swapped;
   const auto cell_at = [&swapped](int64_t place) {
     return swapped.contains(place) ? swapped[place] : place;
   };
   for (int64_t drawn = 0; drawn < whole_grid_ && size() < wanted; ++drawn) {
     if (drawn == int64_t{2} * max_points) {
+      if (is_searched_ && !cells_.empty()) {
+        break;
+      }
       document.at("exclude").complain("too few points are left to draw the sample from");
     }
     int64_t cell = drawn;
-    if (sample != nullptr) {
+    if (seed) {
       const int64_t place = drawn + static_cast<int64_t>(random() % (whole_grid_ - drawn));
       cell = cell_at(place);
       swapped[place] = cell_at(drawn);

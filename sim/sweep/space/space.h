@@ -1,9 +1,10 @@
 // The design space of a sweep or a suite: a grid with an axis for the workloads, one for the
 // platforms, and one for each key that is varied. A point is a cell of the grid that is neither
-// excluded nor left out of a sample.
+// excluded nor left out of a sample. In a search, it is a cell that the search has chosen.
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "sim/sweep/space/point_flags.h"
 #include "sim/sweep/space/values.h"
@@ -29,11 +30,14 @@ class Space {
   static constexpr int max_points = 1'000'000;
   static inline const Names file_keys{"workloads", "platforms", "set", "vary", "exclude", "sample"};
 
-  explicit Space(const YamlNode& document);
+  // A space that is searched may be of any size, and ignores the file's `sample`. Until it is given
+  // its cells, its points are a sample on which the file can be checked.
+  explicit Space(const YamlNode& document, bool is_searched = false);
 
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] int size() const { return size_of(cells_); }
   [[nodiscard]] int64_t whole_grid() const { return whole_grid_; }
+  [[nodiscard]] bool is_searched() const { return is_searched_; }
   // The first two axes are the workloads and the platforms.
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
   [[nodiscard]] Names keys() const;  // Returns the varied keys, as the file spells them.
@@ -41,6 +45,11 @@ class Space {
   [[nodiscard]] Names values_of(const std::string& key) const;
   [[nodiscard]] bool sets(const std::string& key) const { return places_.contains(key); }
   void add_to_every_point(const PointFlags& flags);
+
+  // The cells of the whole grid are numbered from 0, with the last axis moving fastest.
+  [[nodiscard]] bool is_excluded(int64_t cell) const;
+  // Makes these cells the points, in this order.
+  void take_cells(std::vector<int64_t> cells) { cells_ = std::move(cells); }
 
   // Returns the point's position along each axis.
   [[nodiscard]] std::vector<int> choices_of(int point) const { return choices_in(cells_[point]); }
@@ -64,10 +73,11 @@ class Space {
   void add_axis(const YamlNode& node, const std::string& prefix);
   [[nodiscard]] Exclusion read_exclusion(const YamlNode& node) const;
   [[nodiscard]] std::vector<int> choices_in(int64_t cell) const;
-  [[nodiscard]] bool is_excluded(int64_t cell) const;
   void choose_cells(const YamlNode& document);
+  void draw_cells(int64_t wanted, std::optional<int64_t> seed, const YamlNode& document);
 
   std::string file_;
+  bool is_searched_;
   std::vector<Axis> axes_;
   PointFlags fixed_flags_;
   // This maps each key that is set or varied to its place in the file.
