@@ -1,9 +1,11 @@
-# Arm CMSIS-NN's int8 and int16 kernels for cores with Helium (Cortex-M55, M85)
+# Arm CMSIS-NN's int4, int8 and int16 kernels for cores with Helium (Cortex-M55, M85)
 # [source] ARM-software/CMSIS-NN of January 2024: Source
 # [traced] the same, built by GCC 12.2 at -O2 and traced in QEMU, as for cmsis-nn. The ends of
 #          low-overhead loops take no time.
 # [clang] built by Clang 19 instead, where that GCC leaves the loop partly scalar
 # [2026] CMSIS-NN of July 2026, built by Clang 14 at -O2 (the convolution by that GCC) and traced likewise
+# [listing] counted in the inner loops of that Clang build, and not traced. The rest of a 4-bit kernel
+#           is assumed to cost what it does in int8.
 version: 1
 kind: kernels
 family: cmsis-nn-helium
@@ -12,7 +14,7 @@ scale:
   convolution: {fitted: 0.7806, prior: 1.0, least: 0.7, most: 1.4}  # fitted
 
 int8:
-  convolution:
+  convolution: &convolution
     outer: rows                                                      # [source]
     block: [4, 1, 16]                                                # [source]
     inner: &inner {vload: 5, vmac: 4, valu: 1}                       # [traced]
@@ -21,13 +23,13 @@ int8:
     per_row: {load: 29, store: 21, mac: 1, alu: 26, branch: 1}       # [traced]
     scratch_per_depth: 4                                             # [source]
     output: &output {load: 4, store: 1.75, mac: 0.25, alu: 4, branch: 0.25, vload: 0.5, vstore: 0.25, vmac: 0.25, valu: 2.75}  # [traced]
-  pointwise:
+  pointwise: &pointwise
     outer: rows                                                      # [source]
     block: [4, 1, 16]                                                # [source]
     inner: *inner
     per_row: {load: 3.75, store: 3.25, alu: 4.75}                    # [traced]
     output: *output
-  depthwise:
+  depthwise: &depthwise
     outer: rows                                                      # [source]
     block: [4, 4, 1]                                                 # [source]
     inner: {vload: 5, vmac: 4, valu: 5, alu: 0.5}                    # [traced]
@@ -45,7 +47,7 @@ int8:
     per_run: {load: 2.9, mac: 1, alu: 4.8, branch: 1}                # [clang]
     per_row: {load: 23, store: 11, mac: 4, alu: 31}                  # [clang]
     output: {load: 2.8, store: 1.3, alu: 1.8, vload: 0.75, vstore: 0.25, vmac: 0.25, valu: 2.5}  # [clang]
-  matrix:
+  matrix: &matrix
     outer: rows                                                      # [source]
     block: [1, 4, 16]                                                # [source]
     inner: {vload: 5, vmac: 4}                                       # [clang]
@@ -76,6 +78,22 @@ int8:
   maximum: &extreme
     output: {vload: 0.125, vstore: 0.0625, valu: 0.0625}             # [2026]
   minimum: *extreme
+
+int4:
+  convolution:
+    <<: *convolution
+    inner: {vload: 4.5, vmac: 4, valu: 2.5}                          # [listing]: half of a step of 32
+    repack: {vload: 0.125, vstore: 0.125}                            # [source]: it is interleaved too
+  pointwise:
+    <<: *pointwise
+    inner: {vload: 5, vmac: 4, valu: 3, alu: 2}                      # [listing]
+  depthwise:
+    <<: *depthwise
+    inner: {vload: 6, vmac: 4, valu: 8, alu: 2}                      # [listing], for an even count of channels
+  matrix:
+    <<: *matrix
+    block: [1, 2, 16]                                                # [source]
+    inner: {vload: 2, vmac: 2, valu: 5}                              # [listing]: half of a step of 32
 
 integer:
   convolution: &wide_convolution

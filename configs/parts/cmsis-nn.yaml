@@ -1,9 +1,10 @@
-# Arm CMSIS-NN's int8 and int16 kernels for cores with the DSP extension (Cortex-M4, M7, M33)
+# Arm CMSIS-NN's int4, int8 and int16 kernels for cores with the DSP extension (Cortex-M4, M7, M33)
 # [source] ARM-software/CMSIS-NN of January 2024: Source
 # [traced] the same, built by GCC 12.2 at -O2 and traced in QEMU over layers of many shapes; each
 #          count is a regression on the loops' trip counts. IT instructions count as alu.
 # [tflm] traced in the same way through TensorFlow Lite Micro of that month, which leaves the operators
 #        that are not here, and sums and products that broadcast, to its reference kernels
+# [2026] CMSIS-NN of July 2026, built and traced as the first
 version: 1
 kind: kernels
 family: cmsis-nn
@@ -79,6 +80,38 @@ int8:
     - output: {load: 6.75, store: 1.5, mac: 2, alu: 25.5, branch: 0.4}          # [traced]
   softmax:
     output: {load: 63, store: 29, mac: 33, alu: 380, branch: 13}                # [traced]
+
+int4:
+  convolution:
+    outer: rows                                                                 # [source]
+    block: [2, 2, 4]                                                            # [source]
+    inner: {load: 10, store: 4, mac: 8, alu: 31.1, branch: 1.1}                 # [2026]
+    tail: {load: 5.75, store: 2.1, mac: 4, alu: 5.4, branch: 1.5}               # [2026]
+    repack: {load: 0.18, store: 0.45, alu: 1.7, branch: 0.13}                   # [2026]
+    per_tap: {load: 8.5, store: 2.2, alu: 35.5, branch: 10}                     # [2026]
+    per_row: {load: 35, store: 25.7, alu: 45.4, branch: 14.6}                   # [2026]
+    scratch_per_depth: 4                                                        # [source]
+    output: {load: 13.2, store: 3.3, mac: 1, alu: 29.1, branch: 1.5}            # [2026]
+  pointwise:
+    outer: columns                                                              # [source]
+    block: [2, 2, 16]                                                           # [source]
+    inner: {load: 32.3, store: 10.2, mac: 32, alu: 119, branch: 0.9}            # [2026]
+    tail: {load: 2.8, store: 1, mac: 2, alu: 8.6, branch: 0.15}                 # [2026]
+    per_column: {load: 7.2, store: 5, alu: 6.6, branch: 0.6}                    # [2026]
+    output: {load: 8, store: 2.6, mac: 1, alu: 24.9, branch: 3.6}               # [2026]
+  depthwise:
+    outer: rows                                                                 # [source]
+    block: [1, 4, 2]                                                            # [source]
+    inner: {load: 16, store: 7, mac: 4, alu: 51, branch: 3}                     # [2026], with its im2col
+    tail: {load: 9.2, store: 4, mac: 4, alu: 11.3, branch: 1.1}                 # [2026]
+    per_tap: {load: 3.1, store: 1.15, alu: 35.3, branch: 6.4}                   # [2026]
+    per_row: {load: 47.4, store: 14.4, mac: 2.2, alu: 45.5, branch: 12.6}       # [2026]
+    output: {load: 10.7, store: 3.25, mac: 1, alu: 31.2, branch: 2}             # [2026]
+  matrix:
+    outer: rows                                                                 # [source]
+    block: [1, 2, 4]                                                            # [source]
+    inner: {load: 5, mac: 4, alu: 29, branch: 1}                                # [2026]
+    output: {load: 15.4, store: 4.75, mac: 1, alu: 24.3, branch: 3.3}           # [2026]
 
 integer:
   convolution: &wide_convolution

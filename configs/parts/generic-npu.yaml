@@ -5,7 +5,7 @@ clock: 240 MHz                       # assumed
 rows: 16                             # assumed
 cols: 16                             # assumed; the vector unit has as many lanes
 dataflow: output_stationary          # assumed
-cycles_per_mac: {int8: 1, uint8: 1}  # assumed
+cycles_per_mac: {int4: 1, int8: 1, uint8: 1}  # assumed: it widens 4-bit weights as it reads them
 local_buffer: 64 KiB                 # assumed
 block: 2 KiB                         # assumed
 setup_cycles: {prior: 200, least: 0, most: 40000}  # assumed

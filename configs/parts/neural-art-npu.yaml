@@ -11,7 +11,7 @@ cols: 8                # [epochs]: of 8 kernels
 depth: 4               # [st]: the convolution units
 utilisation: {fitted: 0.8359, prior: 0.8, least: 0.45, most: 1}  # fitted: streams wait for the bus, and lines for their padding
 setup_cycles: {fitted: 2761, prior: 4000, least: 1000, most: 16000}  # fitted: each epoch's units are programmed anew
-cycles_per_mac: {int8: 1, uint8: 1}  # [st]
+cycles_per_mac: {int4: 1, int8: 1, uint8: 1}  # [st]; 4-bit weights are assumed to take as long as 8-bit ones
 local_buffer: 512 KiB  # assumed: half of it stands for the 256 KiB cache in front of flash
 block: 4 KiB           # assumed
 port_width: 16         # assumed: [st] has two AXI masters

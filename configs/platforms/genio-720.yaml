@@ -57,7 +57,7 @@ engines:
     pooling_lanes: 128  # assumed: a 3 x 3 window for about each of those lanes
     vector_ops: {swish: 2, hard_swish: 1, hard_sigmoid: 1}  # [guide] has a hard swish; TFLite spells a swish as a table and a product
     depthwise_lanes: {fitted: 584.3, prior: 512.0, least: 128, most: 2048}  # fitted
-    cycles_per_mac: {int8: 1, uint8: 1, int16: 4, float16: 4}  # [guide]
+    cycles_per_mac: {int4: null, int8: 1, uint8: 1, int16: 4, float16: 4}  # [guide]
     energy: {mac: 0.15 pJ, cycle: 500 pJ, static: 50 mW, idle: 0}  # assumed: the core's states are the whole chip's
     local_buffer: 256 KiB  # assumed
     block: 32 KiB      # assumed

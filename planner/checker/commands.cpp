@@ -17,6 +17,25 @@ Content content_for(const Command& command, const Access& access) {
                                                    : Content::values;
 }
 
+// Whether any run of a region's elements begins or ends inside a byte, if the elements of `shape`
+// lie two to a byte. The last of them all may have a byte to itself.
+bool splits_a_byte(const Tensor& tensor, const Shape& shape, const Box& region) {
+  const std::vector<int> order = tensor.storage_order();
+  int64_t first = 0;
+  int64_t run = 1;
+  int64_t stride = 1;
+  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
+    if (run == stride) {
+      run *= region[*axis].size();
+    } else if (region[*axis].size() > 1 && stride % 2 != 0) {
+      return true;
+    }
+    first += region[*axis].begin * stride;
+    stride *= shape[*axis];
+  }
+  return first % 2 != 0 || (run % 2 != 0 && first + run != stride);
+}
+
 struct CommandRules : Subject {
   [[nodiscard]] bool is_streamed(TensorId tensor) const {
     for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
@@ -131,6 +150,28 @@ struct CommandRules : Subject {
     check_size(command.sums, sums_size(graph, op, region));
   }
 
+  // Engines address bytes, so a region must be whole bytes both of its tensor and of its buffer.
+  void check_whole_bytes(CommandId id, const Access& access) const {
+    const Tensor& tensor = graph.tensors[access.tensor];
+    const Buffer& buffer = plan.buffers[access.buffer];
+    if (bits_of(tensor.type) >= 8) {
+      return;
+    }
+    bool is_split = buffer.ring.exists() || splits_a_byte(tensor, tensor.shape, access.region);
+    if (!is_split && buffer.tensor == access.tensor) {
+      Box within = access.region;
+      for (int axis = 0; axis < tensor.rank(); ++axis) {
+        const int64_t origin = buffer.region[axis].begin;
+        within[axis] = {within[axis].begin - origin, within[axis].end - origin};
+      }
+      is_split = splits_a_byte(tensor, buffer.held(), within);
+    }
+    if (is_split) {
+      fault("{} takes the 4-bit '{}' {}, which does not lie on byte boundaries in {}",
+            command_name(id), tensor.name, to_string(access.region), buffer_name(access.buffer));
+    }
+  }
+
   void check_access(CommandId id, const Access& access) const {
     const Command& command = plan.commands[id];
     const Tensor& tensor = graph.tensors[access.tensor];
@@ -182,6 +223,7 @@ void check_commands(const Subject& subject) {
     rules.check_command(id);
     for (const Access& access : accesses_of(subject.graph, subject.plan.commands[id])) {
       rules.check_access(id, access);
+      rules.check_whole_bytes(id, access);
     }
   }
 }

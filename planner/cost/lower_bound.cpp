@@ -4,6 +4,7 @@
 
 #include "planner/plan/jobs.h"
 #include "planner/plan/sparsity/savings.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::planner {
 namespace {
@@ -98,7 +99,7 @@ void add_compute_times(const Graph& graph, const Platform& platform,
       if (!unsupported_reason(graph, op, engine)) {
         able.push_back(engine.name);
         const WeightSavings savings = savings_on(graph, op, engine);
-        rate += engine.peak_macs_per_second(arithmetic_type(graph, op)) / savings.steps;
+        rate += engine.peak_macs_per_second(product_type(graph, op)) / savings.steps;
         decoding_rate +=
             savings.is_decoded ? engine.npu()->decoder.bytes_per_cycle * engine.clock.hertz : 0;
       }

@@ -4,6 +4,7 @@
 #include "planner/plan/fused_jobs.h"
 #include "planner/plan/overheads.h"
 #include "planner/plan/sparsity/savings.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::inline plan {
 namespace {
@@ -161,6 +162,9 @@ std::optional<std::string> unsupported_reason(const Graph& graph, const Operator
   }
   for (const TensorId output : op.outputs) {
     types.push_back(graph.tensors[output].type);
+  }
+  if (has_4_bit_weights(graph, op)) {
+    types.push_back(DataType::int4);
   }
   return engine.unsupported_reason(op.type, types);
 }

@@ -2,6 +2,7 @@
 
 #include "planner/plan/facts.h"
 #include "planner/plan/jobs.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::inline plan {
 namespace {
@@ -15,7 +16,8 @@ std::vector<Bytes> scratch_needed(const Graph& graph, const Platform& platform, 
       const Operator& op = graph.operators[command.op];
       needed[command.engine] =
           std::max(needed[command.engine],
-                   core->scratch_for(op.type, arithmetic_type(graph, op), work_of(graph, command)));
+                   core->scratch_for(op.type, arithmetic_type(graph, op), work_of(graph, command),
+                                     has_4_bit_weights(graph, op)));
     }
   }
   return needed;

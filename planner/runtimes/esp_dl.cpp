@@ -163,6 +163,15 @@ Deployment deploy_with_esp_dl(const Graph& graph, const RuntimeTarget& target) {
   store_in_flash(deployment, graph,
                  {Bytes{16}, Bytes{}, {"layer records", esp_dl::record_of_layer * layers}});
   deployment.is_flash_estimated = true;
+  // A layer's filter has the type of its data, so there is no 16x8 scheme.
+  if (std::ranges::any_of(graph.operators, [&graph](const Operator& op) {
+        const LayerView layer{graph, op};
+        return layer.type == DataType::int16 && layer.weights() != nullptr &&
+               bits_of(layer.weights()->type) == 8;
+      })) {
+    deployment.caveats.emplace_back(
+        "ESP-DL's int16 layers have 16-bit weights, which take twice the bytes counted here");
+  }
   judge_subgraphs(graph, {.branch_refusal = "ESP-DL has no branches"}, deployment);
   return deployment;
 }

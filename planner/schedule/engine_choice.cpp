@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "planner/plan/jobs.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::planner {
 namespace {
@@ -157,10 +158,13 @@ std::optional<int> transfer_engine(const Platform& platform, CommandKind kind, P
                                      : copy_engine(platform, other, PoolKind::fast);
 }
 
-std::vector<Command> share_out(const Platform& platform, const EngineSet& engine_set,
-                               Command command) {
+std::vector<Command> share_out(const Graph& graph, const Platform& platform,
+                               const EngineSet& engine_set, Command command) {
   std::vector<Command> shares;
-  if (engine_set.engines.size() == 1 || command.uses_sums() || command.uses_statistics()) {
+  const int64_t unit = engine_set.engines.size() > 1
+                           ? cut_unit(graph, graph.operators[command.op], engine_set.axis)
+                           : no_cut;
+  if (unit == no_cut || command.uses_sums() || command.uses_statistics()) {
     command.engine = engine_set.engines.front();
     shares.push_back(std::move(command));
     return shares;
@@ -181,7 +185,9 @@ std::vector<Command> share_out(const Platform& platform, const EngineSet& engine
   int64_t begin = all.begin;
   for (const int engine : engine_set.engines) {
     so_far += rate_of(engine);
-    const int64_t end = all.begin + std::llround(so_far / total * static_cast<double>(all.size()));
+    const int64_t ideal =
+        all.begin + std::llround(so_far / total * static_cast<double>(all.size()));
+    const int64_t end = std::min(round_up(ideal, unit), all.end);
     if (end > begin) {
       command.engine = engine;
       command.region[engine_set.axis] = {std::exchange(begin, end), end};

@@ -40,8 +40,9 @@ std::optional<int> copy_engine(const Platform& platform, PoolKind from, PoolKind
 std::optional<int> transfer_engine(const Platform& platform, CommandKind kind, PoolKind other);
 
 // Cuts an operator's command into one for each engine, in proportion to their peak rates. An engine
-// whose share is empty gets none. Partial sums all stay on the first engine.
-std::vector<Command> share_out(const Platform& platform, const EngineSet& engine_set,
-                               Command command);
+// whose share is empty gets none. Partial sums all stay on the first engine. No cut falls inside
+// a byte of 4-bit weights.
+std::vector<Command> share_out(const Graph& graph, const Platform& platform,
+                               const EngineSet& engine_set, Command command);
 
 }  // namespace spillway::planner

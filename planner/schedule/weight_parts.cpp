@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "planner/schedule/engine_choice.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::planner {
 namespace {
@@ -15,14 +16,6 @@ bool sums_in_parts(const Graph& graph, const Stage& stage) {
          std::ranges::any_of(stage.depth_first->loops, [&](const Loop& loop) {
            return loop.axis >= rank || contains(root.rules.accumulation->shared_axes, loop.axis);
          });
-}
-
-// Where several elements share a byte, a cut must not fall inside one.
-bool cuts_between_bytes(const Tensor& tensor, int axis) {
-  const int64_t extent = tensor.shape[axis];
-  return bytes_of(tensor.type, 2) > bytes_of(tensor.type, 1) * 3 / 2 ||
-         (significant_order(tensor).front() == axis &&
-          bytes_of(tensor.type, volume(tensor.shape) / extent) * extent == tensor.bytes());
 }
 
 }  // namespace
@@ -63,7 +56,7 @@ int64_t WeightReaders::unit_in_place(const Reader& reader, int axis) const {
     return 0;
   }
   if (!sums_in_parts(graph_, stage)) {
-    return 1;
+    return cut_unit(graph_, op, map.output_axis);
   }
   const std::vector<Loop>& loops = stage.depth_first->loops;
   const auto loop = std::ranges::find(loops, map.output_axis, &Loop::axis);
@@ -72,10 +65,10 @@ int64_t WeightReaders::unit_in_place(const Reader& reader, int axis) const {
 
 std::optional<WeightCut> WeightReaders::cut_along(TensorId id, int axis) const {
   const Tensor& tensor = graph_.tensors[id];
-  if (has_views_[id] || tensor.shape[axis] < 2 || !cuts_between_bytes(tensor, axis)) {
+  if (has_views_[id] || tensor.shape[axis] < 2) {
     return std::nullopt;
   }
-  int64_t unit = 1;
+  int64_t unit = cut_unit(tensor, axis);
   for (const Reader& reader : readers_[id]) {
     if (reader.step->is_alias) {
       return std::nullopt;

@@ -5,6 +5,7 @@
 #include "planner/schedule/layout/layout.h"
 #include "planner/strategies/baseline.h"
 #include "planner/strategies/weight_placement.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::planner {
 namespace {
@@ -26,7 +27,8 @@ int64_t largest_fitting(int64_t max, const Fits& fits) {
 }
 
 // The axes along which a tensor can be cut into blocks of whole rows, the outermost first.
-std::vector<int> row_axes(const Tensor& output, const Operator& op) {
+std::vector<int> row_axes(const Graph& graph, const Operator& op) {
+  const Tensor& output = graph.tensors[op.outputs.front()];
   std::vector<int> axes;
   const std::vector<int> order = output.storage_order();
   for (int position = 0; position + 1 < size_of(order); ++position) {
@@ -34,7 +36,7 @@ std::vector<int> row_axes(const Tensor& output, const Operator& op) {
     if (output.shape[axis] <= 1) {
       continue;
     }
-    if (contains(op.rules.splittable_axes, axis)) {
+    if (contains(op.rules.splittable_axes, axis) && cut_unit(graph, op, axis) == 1) {
       axes.push_back(axis);
     }
     if (output.channel_axis != no_axis && position > 0) {
@@ -233,7 +235,7 @@ class Stager {
     Stage stage{{step}, DepthFirst{}, baseline_weights(options_)};
     std::vector<Loop>& loops = stage.depth_first->loops;
     for (const int axis :
-         step.is_alias || step.is_direct ? std::vector<int>{} : row_axes(output, op)) {
+         step.is_alias || step.is_direct ? std::vector<int>{} : row_axes(graph_, op)) {
       const int64_t unit = ceil_div(output.shape[axis], max_tiles_along_axis);
       Loop& loop = loops.emplace_back(Loop{axis});
       const int64_t units =

@@ -2,6 +2,7 @@
 
 #include "sim/advise/npu/npu_what_ifs.h"
 #include "sim/run/larger_pools.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::advise {
 namespace {
@@ -38,6 +39,7 @@ class WhatIfList {
       add_slow_pool();
     }
     add_int8(false);
+    add_int4();
     add_resolutions();
     return std::move(what_ifs_);
   }
@@ -246,14 +248,30 @@ class WhatIfList {
   void add_int8(bool from_any_type) {
     const std::vector<Tensor>& tensors = result_.graph.tensors;
     const auto would_change = [from_any_type](const Tensor& tensor) {
-      return !tensor.is_constant() &&
-             (is_float(tensor.type) || (from_any_type && tensor.type == DataType::uint8));
+      if (tensor.is_constant()) {
+        return bits_of(tensor.type) == 4;
+      }
+      return is_float(tensor.type) || (tensor.type == DataType::int16 && tensor.is_scaled()) ||
+             (from_any_type && tensor.type == DataType::uint8);
     };
     if (std::any_of(tensors.begin(), tensors.end(), would_change) &&
         request_.model_options.dtype != DataType::int8) {
       LoadOptions options = request_.model_options;
       options.dtype = DataType::int8;
       add_model_change("int8", options, imports::on_board::int8_model());
+    }
+  }
+
+  // It is tried only on a model that already has 8-bit products, since int8 comes first.
+  void add_int4() {
+    const Graph& graph = result_.graph;
+    const auto would_change = [&graph](const Operator& op) {
+      return bits_of(product_type(graph, op)) == 8 && macs_of(graph, op) > 0 &&
+             graph.tensors[op.inputs[1]].is_constant();
+    };
+    if (!platform_.imports && request_.model_options.dtype != DataType::int4 &&
+        std::ranges::any_of(graph.operators, would_change)) {
+      add("4-bit weights", Change::model).request.model_options.dtype = DataType::int4;
     }
   }
 

@@ -152,7 +152,7 @@ Binding bind_dtype() {
   return bind_field(
       [](auto& request) -> auto& { return request.model_options.dtype; },
       [](const std::string& flag, const Names& values) {
-        const Names types{"int8", "float16", "float32"};
+        const Names types{"int4", "int8", "int16", "float16", "float32"};
         if (const std::string name = to_lower(values.back());
             contains(data_type_names(), name) && !contains(types, name)) {
           reject("{}: converting a model to {} is not supported; the types are {}", flag, name,

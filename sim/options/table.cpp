@@ -50,7 +50,7 @@ std::vector<Option> make_table() {
             repeatable},
        bind_list([](auto& r) -> auto& { return r.model_options.stop_at; })},
       {Group::model,
-       Flag{"--dtype", "TYPE", "Sizes and costs as if converted to int8, float16 or float32"},
+       Flag{"--dtype", "TYPE", "As if converted to int4, int8, int16, float16 or float32"},
        bind_dtype()},
       {Group::model,
        Flag{"--sparsity", "N:M|PERCENT", "Prunes the weights for a what-if, such as 2:4 or 75%"},

@@ -5,6 +5,7 @@
 #include "sim/run/notes.h"
 #include "sim/run/report.h"
 #include "sim/run/sections/pool_maps.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::run {
 namespace {
@@ -91,7 +92,7 @@ Json roofs_of(const study::Result& result) {
   const Platform& platform = result.platform;
   std::map<DataType, int64_t> macs;
   for (const Operator& op : result.graph.operators) {
-    macs[arithmetic_type(result.graph, op)] += macs_of(result.graph, op);
+    macs[product_type(result.graph, op)] += macs_of(result.graph, op);
   }
   Json roofs{{"macs_per_s", 0}, {"bytes_per_s", Json::object()}};
   const auto usual = std::max_element(

@@ -37,7 +37,7 @@ RIGHT = {
     "--fix": ["x=1"],
     "--carry": ["x=y"],
     "--stop-at": ["first", "y"],
-    "--dtype": ["int8", "float16", "float32"],
+    "--dtype": ["int4", "int8", "int16", "float16", "float32"],
     "--sparsity": ["2:4", "75%"],
     "--activation-sparsity": ["50%"],
     "--memory": SIZES + ["200+1M", "1K+16", "16K+8M", "896K+1G"],

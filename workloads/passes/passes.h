@@ -14,8 +14,12 @@ void fold_quantization(Graph& graph);
 // Folds batch normalisations, ReLUs and clips into the operators that feed them.
 void fold_activations(Graph& graph);
 
-// Changes the types of the real-valued tensors, as converting the model to `target` would.
+// Changes the types of the real-valued tensors, as converting the model to `target` would. With
+// int4 only the weights are that narrow, and with int16 only the activations are that wide.
 void convert_types(Graph& graph, DataType target);
+
+// Gives a byte to each element of a 4-bit activation, so that only constants ever share bytes.
+void widen_4_bit_activations(Graph& graph);
 
 // Stores images channels-last, and finds the operators that then move no data.
 void assign_layouts(Graph& graph);

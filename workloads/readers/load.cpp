@@ -30,6 +30,12 @@ bool is_executorch_program(std::string_view bytes) {
          bytes.substr(6, 2).find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+std::string describe_scheme(DataType dtype) {
+  return dtype == DataType::int4    ? "int4 weights and int8 activations"
+         : dtype == DataType::int16 ? "int8 weights and int16 activations"
+                                    : to_string(dtype);
+}
+
 Graph read_model_file(const std::string& path, const LoadOptions& options) {
   if (extension_of(path) == ".csv") {
     refuse_options_of_model_files(options);
@@ -80,8 +86,9 @@ Graph load_model(const std::string& model, const LoadOptions& options) {
   if (options.dtype) {
     passes::convert_types(graph, *options.dtype);
     graph.notices.push_back(fmt::format("sizes and costs are as if the model were converted to {}",
-                                        to_string(*options.dtype)));
+                                        describe_scheme(*options.dtype)));
   }
+  passes::widen_4_bit_activations(graph);
   passes::assign_layouts(graph);
   if (options.sparsity) {
     passes::prune_weights(graph, *options.sparsity);

@@ -117,7 +117,9 @@ void calibrate(Evaluation& so_far, const Operator& op) {
   for (std::size_t i = 0; i < types.size(); ++i) {
     if (is_open(op.outputs[i])) {
       tensors[op.outputs[i]].type = types[i];
-      tensors[op.outputs[i]].quantization = scale_covering(results[i].values, types[i], false);
+      // In TFLite's 16x8 scheme, activations have no zero point.
+      tensors[op.outputs[i]].quantization =
+          scale_covering(results[i].values, types[i], types[i] == DataType::int16);
     }
   }
 }
@@ -160,10 +162,6 @@ void check_computable(const Graph& graph) {
     const ops::Kernel kernel{scaled, op};
   }
   for (const Tensor& tensor : scaled.tensors) {
-    if (bits_of(tensor.type) < 8) {
-      reject("'{}' is {}, and there are no kernels for less than 8 bits", tensor.name,
-             to_string(tensor.type));
-    }
     if (tensor.declared_type && !tensor.is_constant()) {
       at_place(fmt::format("'{}'", tensor.name), [&] { check_scales(tensor); });
     }

@@ -15,8 +15,8 @@ const Names product_kernels{
 
 YamlNode library_at(const YamlNode& reference, const InputFiles& files) {
   YamlNode library = reference.is_map() ? reference : load_part(reference, files);
-  library.allow_only({"kind", "fallback", "skips_fallback", "family", "scale", "call", "int8",
-                      "integer", "float"});
+  library.allow_only({"kind", "fallback", "skips_fallback", "family", "scale", "call", "widen",
+                      "int4", "int8", "integer", "float"});
   return library;
 }
 
@@ -25,6 +25,18 @@ void add_skipped(const YamlNode& part, const InputFiles& files, Names& skipped) 
   if (const YamlNode* name = part.find("skips_fallback")) {
     skipped.push_back(to_lower(name->text()));
     library_at(*name, files);  // This refuses a name that is no library's.
+  }
+}
+
+void require_general_kernel(const YamlNode& reference, const McuSpec::Loops& loops,
+                            const std::string& kernel, const std::string& section) {
+  const auto found = loops.find(kernel);
+  if (found == loops.end() || found->second.empty() || !found->second.back().serves_all() ||
+      found->second.back().leaves_columns) {
+    reference.complain(
+        fmt::format("the library has no '{}' kernel for all shapes under '{}'; add one, or "
+                    "'fallback: reference'",
+                    kernel, section));
   }
 }
 
@@ -76,14 +88,45 @@ class LibraryReader {
         section->allow_only(kernels_);
       }
       for (const YamlNode& kernel : library.section(number_classes[numbers])) {
-        const bool is_scaled = numbers == 0 && contains(scaled_kernels, kernel.name);
-        const double scale = is_scaled ? Keys{scale_, {}, {}}.optional_factor(kernel.name) : 1;
-        std::vector<KernelLoop>& variants = mcu.loops.at(numbers)[kernel.name] = {};
-        for (const YamlNode& variant : kernel.items()) {
-          variants.push_back(read_loop(variant, contains(product_kernels, kernel.name), scale));
-        }
+        mcu.loops.at(numbers)[kernel.name] = read_variants(kernel, numbers == 0);
       }
     }
+    read_4_bit_kernels(library, mcu);
+  }
+
+  // A library widens 4-bit weights for its own 8-bit kernels, except where it has kernels that read
+  // them. With `int4: fallback`, it leaves all such layers to its fallback.
+  void read_4_bit_kernels(const YamlNode& library, McuSpec& mcu) const {
+    if (library.find("widen") != nullptr) {
+      mcu.widen_cycles = cycles(library, "widen");
+    }
+    const YamlNode* own = library.find("int4");
+    if (own != nullptr && !own->is_map()) {
+      static_cast<void>(own->choice({"fallback"}));
+      return;
+    }
+    for (const YamlNode& kernel : library.section("int8")) {
+      if (contains(product_kernels, kernel.name)) {
+        mcu.int4_loops[kernel.name] = mcu.loops.front().at(kernel.name);
+      }
+    }
+    if (own == nullptr) {
+      return;
+    }
+    own->allow_only(product_kernels);
+    for (const YamlNode& kernel : library.section("int4")) {
+      std::vector<KernelLoop>& variants = mcu.int4_loops[kernel.name] = read_variants(kernel, true);
+      for (KernelLoop& loop : variants) {
+        loop.reads_4_bits = true;
+      }
+    }
+  }
+
+  // This is for a library that does not say. It is the loop of TFLM's UnpackDenseInt4IntoInt8.
+  [[nodiscard]] double usual_widen_cycles() const {
+    return (cycles_of("load") / 2 + cycles_of("store") + 2 * cycles_of("alu") +
+            cycles_of("branch") / 2) *
+           build_;
   }
 
   [[nodiscard]] double cycles(const YamlNode& parent, std::string_view key) const {
@@ -91,14 +134,28 @@ class LibraryReader {
     if (const YamlNode* mix = parent.find(key)) {
       mix->allow_only(instruction_classes);
       for (const YamlNode& count : mix->entries()) {
-        total += count.parsed(parse_number) *
-                 (core_.at(count.name).parsed(parse_number) + fetch_cycles_);
+        total += count.parsed(parse_number) * cycles_of(count.name);
       }
     }
     return total * build_;
   }
 
  private:
+  [[nodiscard]] double cycles_of(std::string_view instruction) const {
+    return core_.at(instruction).parsed(parse_number) + fetch_cycles_;
+  }
+
+  [[nodiscard]] std::vector<KernelLoop> read_variants(const YamlNode& kernel,
+                                                      bool has_8_bit_data) const {
+    const bool is_scaled = has_8_bit_data && contains(scaled_kernels, kernel.name);
+    const double scale = is_scaled ? Keys{scale_, {}, {}}.optional_factor(kernel.name) : 1;
+    std::vector<KernelLoop> variants;
+    for (const YamlNode& variant : kernel.items()) {
+      variants.push_back(read_loop(variant, contains(product_kernels, kernel.name), scale));
+    }
+    return variants;
+  }
+
   static void read_condition(const YamlNode& when, bool is_product, KernelLoop& loop) {
     when.allow_only(is_product ? Names{"taps", "most_channels", "channels_multiple_of",
                                        "filters_multiple_of", "most_inputs"}
@@ -193,22 +250,24 @@ McuSpec read_mcu(const Keys& keys, const YamlNode& runtime, const Names& known_o
   const LibraryReader reader{keys, runtime, known_operators};
   Names skipped;
   add_skipped(runtime, files, skipped);
+  mcu.widen_cycles = -1;
   reader.read(reference, files, mcu, std::move(skipped));
+  if (mcu.widen_cycles < 0) {
+    mcu.widen_cycles = reader.usual_widen_cycles();
+  }
   if (keys.has("pointer_bits")) {
     mcu.pointer = Bytes{keys.node().at("pointer_bits").choice({"32", "64"}) == 0 ? 4 : 8};
   }
   mcu.call_cycles += reader.cycles(runtime, "call") + keys.optional_number("code_cycles");
   for (std::size_t numbers = 0; numbers < number_classes.size(); ++numbers) {
     for (const std::string& kernel : kernel_class_names()) {
-      const std::vector<KernelLoop>& variants = mcu.loops.at(numbers)[kernel];
-      if ((variants.empty() || !variants.back().serves_all() || variants.back().leaves_columns) &&
-          (numbers == 0 || kernel != "unpack")) {
-        reference.complain(
-            fmt::format("the library has no '{}' kernel for all shapes under '{}'; add one, or "
-                        "'fallback: reference'",
-                        kernel, number_classes[numbers]));
+      if (numbers == 0 || kernel != "unpack") {
+        require_general_kernel(reference, mcu.loops.at(numbers), kernel, number_classes[numbers]);
       }
     }
+  }
+  for (const std::string& kernel : scaled_kernels) {
+    require_general_kernel(reference, mcu.int4_loops, kernel, "int4");
   }
   return mcu;
 }

@@ -12,7 +12,10 @@ double times(int64_t count, double cycles) {
   return static_cast<double>(count) * cycles;
 }
 
-const McuSpec::Loops& loops_for(const McuSpec& mcu, DataType type) {
+const McuSpec::Loops& loops_for(const McuSpec& mcu, DataType type, bool has_4_bit_weights = false) {
+  if (has_4_bit_weights && bits_of(type) <= 8) {
+    return mcu.int4_loops;
+  }
   return mcu.loops.at(is_float(type) ? 2 : bits_of(type) > 8 ? 1 : 0);
 }
 
@@ -120,6 +123,32 @@ void follow_loops(Job& job, const KernelLoop& loop, const KernelCall& call) {
                                                    : column_blocks};
 }
 
+// A kernel that cannot read 4-bit weights has them widened into scratch, a block of filters at a
+// time. One that copies its filters to scratch anyway needs no more.
+Bytes widening_scratch(const KernelLoop& loop, const Work& work) {
+  const bool copies_filters = loop.columns_outermost && loop.scratch_per_depth > 0;
+  return loop.reads_4_bits || copies_filters ? Bytes{} : Bytes{loop.block_columns} * work.depth;
+}
+
+// Each weight is then read from its memory only once, and the loops read the scratch instead.
+void read_widened_weights(Job& job, const KernelLoop& loop, const KernelCall& call, Bytes widened) {
+  const Work& work = call.work;
+  const Bytes size = widening_scratch(loop, work);
+  if (size == Bytes{0}) {
+    return;
+  }
+  for (std::size_t i = 0; i < call.operands.size(); ++i) {
+    if (call.operands[i].role == Operand::Role::right) {
+      job.streams[i].passes = work.weight_uses;
+    }
+  }
+  const Bytes read =
+      job.scratch.written * job.scratch.reads + widened * ceil_div(work.rows, loop.block_rows);
+  job.scratch.size += size;
+  job.scratch.written += widened;
+  job.scratch.reads = ceil_div(read, job.scratch.written);
+}
+
 }  // namespace
 
 bool KernelLoop::serves(const CallShape& call) const {
@@ -149,17 +178,20 @@ const Names& kernel_class_names() {
 }
 
 Bytes McuSpec::scratch_for(const std::string& operator_type, DataType arithmetic, const Work& work,
-                           bool /*has_4_bit_weights*/) const {
+                           bool has_4_bit_weights) const {
   if (work.macs() == 0 || work.kernel == KernelClass::opaque) {
     return {};
   }
-  return Bytes{loop_for(loops_for(*this, arithmetic), operator_type, {work}).scratch_per_depth} *
-         work.depth;
+  const KernelLoop& loop =
+      loop_for(loops_for(*this, arithmetic, has_4_bit_weights), operator_type, {work});
+  return Bytes{loop.scratch_per_depth} * work.depth +
+         (has_4_bit_weights ? widening_scratch(loop, work) : Bytes{});
 }
 
 Job McuSpec::job_for(const KernelCall& call) const {
   const Work& work = call.work;
-  const Loops& library_loops = loops_for(*this, call.arithmetic);
+  const bool has_4_bit_weights = call.has_4_bit_weights();
+  const Loops& library_loops = loops_for(*this, call.arithmetic, has_4_bit_weights);
   Job job{.setup = Cycles{std::llround(call_cycles)}, .streams = streams_of(call)};
   double cycles = 0;
   if (work.kernel == KernelClass::opaque) {
@@ -171,7 +203,8 @@ Job McuSpec::job_for(const KernelCall& call) const {
     const CallShape shape = shape_of(call);
     const KernelLoop& loop = loop_for(library_loops, call.operator_type, shape);
     const KernelLoop& scalar =
-        work.macs() > 0 ? loop_of_class(library_loops, KernelClass::elementwise) : loop;
+        work.macs() > 0 ? loop_of_class(loops_for(*this, call.arithmetic), KernelClass::elementwise)
+                        : loop;
     cycles = times(work.simple_ops, scalar.simple) + times(work.special_ops, scalar.special) +
              times(ceil_div(call.bytes_as(Operand::Role::result).count, word_bytes), loop.word);
     // Operands advance together, about a kilobyte at a time. That step was chosen by hand: a
@@ -181,6 +214,11 @@ Job McuSpec::job_for(const KernelCall& call) const {
       cycles += shared_product_cycles(library_loops, call.operator_type, loop, shape);
       job.multiplies = static_cast<double>(work.macs());
       follow_loops(job, loop, call);
+      if (has_4_bit_weights && !loop.reads_4_bits) {
+        const Bytes widened = call.bytes_as(Operand::Role::right) * 2 * work.weight_uses;
+        cycles += times(widened.count, widen_cycles);
+        read_widened_weights(job, loop, call, widened);
+      }
     } else {
       cycles += times(work.outputs, loop.output);
     }
@@ -191,7 +229,7 @@ Job McuSpec::job_for(const KernelCall& call) const {
 
 double McuSpec::peak_macs_per_cycle(DataType type) const {
   double best = 0;
-  for (const auto& [name, variants] : loops_for(*this, type)) {
+  for (const auto& [name, variants] : loops_for(*this, type, type == DataType::int4)) {
     for (const KernelLoop& loop : variants) {
       const auto area = static_cast<double>(loop.block_rows * loop.block_columns);
       best = std::max({best, loop.inner > 0 ? times(loop.block_depth, area) / loop.inner : 0,

@@ -19,6 +19,11 @@ struct Passes {
   int64_t right = 1;
 };
 
+// Sums of 16-bit activations outgrow 32 bits.
+int64_t sum_size(const KernelCall& call) {
+  return partial_sum_bytes * (!is_float(call.arithmetic) && bits_of(call.arithmetic) > 8 ? 2 : 1);
+}
+
 // How often each operand of a product is fetched. A compiler takes the quickest of three schemes:
 // keep a block of columns, keep a block of rows, or keep only a block of partial sums.
 Passes choose_passes(const NpuSpec& npu, const KernelCall& call) {
@@ -57,8 +62,7 @@ Passes choose_passes(const NpuSpec& npu, const KernelCall& call) {
   if (const int64_t rows = fitting(work.rows, left_bytes, npu.rows); rows > 0) {
     consider(rows, work.columns);
   }
-  const int64_t folds_kept =
-      std::max<int64_t>(sum_bytes / partial_sum_bytes / npu.rows / npu.cols, 1);
+  const int64_t folds_kept = std::max<int64_t>(sum_bytes / sum_size(call) / npu.rows / npu.cols, 1);
   for (int64_t down = 1; down <= std::min(folds_kept, ceil_div(work.rows, npu.rows)); ++down) {
     consider(down * npu.rows, folds_kept / down * npu.cols);
   }
@@ -89,7 +93,22 @@ double broadcast_cycles(const NpuSpec& npu, const Work& work) {
          std::max(static_cast<double>(patches), loading);
 }
 
-double multiplying_cycles(const NpuSpec& npu, const Work& work) {
+Cycles systolic_cycles(const NpuSpec& npu, int64_t m, int64_t n, int64_t k, int64_t sum_bytes) {
+  // Folds do not overlap, and a partly filled array takes as long to fill and drain as a full one.
+  const int64_t skew = npu.rows + npu.cols - 2;
+  if (npu.dataflow == Dataflow::output_stationary) {
+    return Cycles{k + skew} * ceil_div(m, npu.rows) * ceil_div(n, npu.cols);
+  }
+  const int64_t held = npu.dataflow == Dataflow::weight_stationary ? n : m;
+  const int64_t streamed = npu.dataflow == Dataflow::weight_stationary ? m : n;
+  // With more than one fold of depth, only as much can stream past as there is room for its sums.
+  const int64_t room = std::max<int64_t>(npu.local_buffer.count / 2 / sum_bytes / npu.cols, 1);
+  const int64_t loads = k > npu.rows ? ceil_div(streamed, room) : 1;
+  return Cycles{streamed + loads * (npu.rows + skew)} * ceil_div(k, npu.rows) *
+         ceil_div(held, npu.cols);
+}
+
+double multiplying_cycles(const NpuSpec& npu, const Work& work, int64_t sum_bytes) {
   const bool is_depthwise = work.kernel == KernelClass::depthwise;
   if (is_depthwise && npu.depthwise_lanes > 0) {
     return in_lanes(work.macs(), npu.depthwise_lanes);
@@ -98,10 +117,27 @@ double multiplying_cycles(const NpuSpec& npu, const Work& work) {
     return broadcast_cycles(npu, work) / npu.utilisation;
   }
   // No two depthwise channels share an input, so each is a product of its own, one column wide.
-  const Cycles cycles = is_depthwise
-                            ? npu.array_cycles(work.rows, 1, work.depth) * work.columns
-                            : npu.array_cycles(work.rows, work.columns, work.depth) * work.products;
+  const Cycles cycles =
+      is_depthwise
+          ? systolic_cycles(npu, work.rows, 1, work.depth, sum_bytes) * work.columns
+          : systolic_cycles(npu, work.rows, work.columns, work.depth, sum_bytes) * work.products;
   return static_cast<double>(cycles.count) / npu.utilisation;
+}
+
+// 4-bit weights have a figure of their own only with 8-bit data.
+double cycles_per_mac_of(const NpuSpec& npu, const KernelCall& call) {
+  const bool is_int4 = call.has_4_bit_weights() && bits_of(call.arithmetic) == 8;
+  const auto listed = npu.cycles_per_mac.find(is_int4 ? DataType::int4 : call.arithmetic);
+  return listed != npu.cycles_per_mac.end() ? listed->second : 1;
+}
+
+// A cell that does several MACs a cycle takes that many steps of the depth at once. The array is no
+// quicker to fill or drain.
+Work with_packed_steps(Work work, double cycles_per_mac) {
+  if (cycles_per_mac < 1) {
+    work.depth = std::llround(std::ceil(static_cast<double>(work.depth) * cycles_per_mac));
+  }
+  return work;
 }
 
 // Unless the NPU says otherwise, a table look-up or a move is one operation for each element, as is
@@ -189,41 +225,32 @@ void read_vector_unit(const Keys& keys, Names operators, NpuSpec& npu) {
 }  // namespace
 
 Cycles NpuSpec::array_cycles(int64_t m, int64_t n, int64_t k) const {
-  // Folds do not overlap, and a partly filled array takes as long to fill and drain as a full one.
-  const int64_t skew = rows + cols - 2;
-  if (dataflow == Dataflow::output_stationary) {
-    return Cycles{k + skew} * ceil_div(m, rows) * ceil_div(n, cols);
-  }
-  const int64_t held = dataflow == Dataflow::weight_stationary ? n : m;
-  const int64_t streamed = dataflow == Dataflow::weight_stationary ? m : n;
-  // With more than one fold of depth, only as much can stream past as there is room for its sums.
-  const int64_t room = std::max<int64_t>(local_buffer.count / 2 / partial_sum_bytes / cols, 1);
-  const int64_t loads = k > rows ? ceil_div(streamed, room) : 1;
-  return Cycles{streamed + loads * (rows + skew)} * ceil_div(k, rows) * ceil_div(held, cols);
+  return systolic_cycles(*this, m, n, k, partial_sum_bytes);
 }
 
 Job NpuSpec::job_for(const KernelCall& call) const {
   const Work& work = call.work;
-  const double slowdown =
-      cycles_per_mac.contains(call.arithmetic) ? cycles_per_mac.at(call.arithmetic) : 1;
+  const double per_mac = cycles_per_mac_of(*this, call);
+  const double slowdown = std::max(per_mac, 1.0);
   if (dataflow == Dataflow::streaming) {
     return paced_by_decoder(*this, call, streaming_job(*this, call, slowdown));
   }
   // Multipliers slow down with the square of the width, but the vector unit only with the width.
   const double widening = std::min(slowdown, std::max(bits_of(call.arithmetic) / 8.0, 1.0));
   double cycles = vector_cycles(*this, call, work.macs() > 0 ? 0 : work.outputs) * widening;
+  const Work stepped = with_packed_steps(work_without_zeros(call), per_mac);
   Passes passes;
   if (work.macs() > 0) {
     // A systolic array requantises as it drains. Any other can be held up by the vector unit.
     const double results =
         dataflow == Dataflow::broadcast ? in_lanes(work.outputs, vector_lanes) : 0;
-    cycles += std::max(multiplying_cycles(*this, work_without_zeros(call)) * slowdown,
-                       results * widening);
+    cycles +=
+        std::max(multiplying_cycles(*this, stepped, sum_size(call)) * slowdown, results * widening);
     passes = work.kernel == KernelClass::depthwise ? passes : choose_passes(*this, call);
   }
   Job job{.setup = setup_cycles,
           .compute = Cycles{std::llround(std::min(cycles, 0x1p62))},
-          .multiplies = static_cast<double>(work.macs()) * call.savings.multiplies * slowdown};
+          .multiplies = static_cast<double>(work.macs()) * call.savings.multiplies * per_mac};
   const bool is_depthwise = work.kernel == KernelClass::depthwise;
   if (work.macs() > 0 && dataflow != Dataflow::broadcast &&
       !(is_depthwise && depthwise_lanes > 0)) {
@@ -234,7 +261,7 @@ Job NpuSpec::job_for(const KernelCall& call) const {
                        : ProductShape{work.products, work.rows, work.columns, work.depth},
           std::min(job.compute,
                    Cycles{std::llround(std::min(
-                       multiplying_cycles(*this, work_without_zeros(call)) * slowdown, 0x1p62))})};
+                       multiplying_cycles(*this, stepped, sum_size(call)) * slowdown, 0x1p62))})};
     }
   }
   job.streams = streams_of(call, passes.left, passes.right);
@@ -283,8 +310,10 @@ NpuSpec read_npu(const Keys& keys, const Names& known_operators) {
   for (const YamlNode& entry : node.section("cycles_per_mac")) {
     const DataType type = at_place(entry.place(), [&] { return parse_data_type(entry.name); });
     npu.cycles_per_mac[type] = entry.parsed(parse_number);
-    if (npu.cycles_per_mac[type] < 1 || npu.cycles_per_mac[type] > 1024) {
-      entry.complain(fmt::format("{} is not between 1 and 1,024", entry.text()));
+    // The array's size is counted in 8-bit multipliers, and only narrower weights can split one.
+    const double least = type == DataType::int4 ? 0.25 : 1;
+    if (npu.cycles_per_mac[type] < least || npu.cycles_per_mac[type] > 1024) {
+      entry.complain(fmt::format("{} is not between {} and 1,024", entry.text(), least));
     }
   }
   for (const YamlNode& item : node.at("operators").items()) {

@@ -152,7 +152,7 @@ void PlanBuilder::add_step(const Step& step, Command command) {
   command.op = step.op;
   for (Command& divided : divide_at_cuts(std::move(command))) {
     bool joins_previous = false;
-    for (Command& share : share_out(platform_, step.engine_set, std::move(divided))) {
+    for (Command& share : share_out(graph_, platform_, step.engine_set, std::move(divided))) {
       add_command(std::move(share), std::exchange(joins_previous, true));
     }
   }

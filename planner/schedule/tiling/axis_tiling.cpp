@@ -13,6 +13,8 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "workloads/graph/analyses/precision.h"
+
 namespace spillway::planner {
 namespace {
 
@@ -42,6 +44,9 @@ class AxisTiler {
       if (axis != no_axis) {
         state.extent = operand.shape[axis];
         state.produced = operand.needed[axis].begin;
+        if (operand.element_bits < 8) {
+          state.cut_unit = cut_unit(group.graph().tensors[operand.tensor], axis);
+        }
       }
     }
     link_operands();
@@ -51,6 +56,8 @@ class AxisTiler {
     halos == Halos::recomputed ? overlap_tiles() : buffer_lines(halos == Halos::kept_except_inputs);
     for (int operand = 0; operand <= space_; ++operand) {
       summarise(states_[operand], tiling_.usage[operand]);
+      // A line buffer could wrap round inside a byte.
+      tiling_.splits_bytes |= states_[operand].cut_unit != 1 && tiling_.usage[operand].ring > 0;
     }
     return std::move(tiling_);
   }
@@ -65,6 +72,7 @@ class AxisTiler {
   struct State {
     absl::InlinedVector<Link, 3> links;
     int64_t extent = 0;
+    int64_t cut_unit = 1;
     int64_t max_at_once = 0;  // The largest piece that line buffering may make.
     int64_t produced = 0;     // All the indices before this have been made.
     int64_t latest_begin = 0;
@@ -185,6 +193,10 @@ class AxisTiler {
     }
   }
 
+  static bool splits_a_byte(const State& state, int64_t cut) {
+    return cut > 0 && cut < state.extent && (state.cut_unit == no_cut || cut % state.cut_unit != 0);
+  }
+
   void add_piece(int operand, Range range) {
     State& state = states_[operand];
     if (lists_pieces_) {
@@ -192,6 +204,9 @@ class AxisTiler {
     }
     if (range.size() == 0) {
       return;
+    }
+    if (state.cut_unit != 1) {
+      tiling_.splits_bytes |= splits_a_byte(state, range.begin) || splits_a_byte(state, range.end);
     }
     state.produced = std::max(state.produced, range.end);
     state.latest_begin = range.begin;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "planner/plan/jobs.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::advise {
 namespace {
@@ -80,7 +81,7 @@ DepthwiseUse depthwise_use(const study::Result& result, int npu) {
     if (command.engine == npu) {
       on_array += busy;
       macs += static_cast<double>(work.macs());
-      possible += engine.peak_macs_per_second(arithmetic_type(graph, op)) * to_seconds(busy);
+      possible += engine.peak_macs_per_second(product_type(graph, op)) * to_seconds(busy);
     } else if (result.platform.engines[command.engine].mcu() != nullptr &&
                !unsupported_reason(graph, op, engine)) {
       on_cores += busy;

@@ -148,6 +148,8 @@ Names rtl_notices(const study::Result& result) {
     lacks(engine.npu() != nullptr &&
               (engine.npu()->utilisation < 1 ||
                engine.npu()->peak_macs_per_cycle(DataType::int8) <
+                   static_cast<double>(engine.npu()->rows * engine.npu()->cols) ||
+               engine.npu()->peak_macs_per_cycle(DataType::int4) >
                    static_cast<double>(engine.npu()->rows * engine.npu()->cols)),
           "its cells do a MAC in every cycle, whatever 'utilisation' and 'cycles_per_mac' say");
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "workloads/graph/analyses/precision.h"
+
 namespace spillway::run {
 namespace {
 
@@ -61,9 +63,9 @@ void add_multiplier_work(const study::Result& result, double runs,
     if (multiplies == 0) {
       continue;
     }
-    const double peak = peak_multiplies_per_second(
-        result.platform.engines[command.engine],
-        arithmetic_type(result.graph, result.graph.operators[command.op]));
+    const double peak =
+        peak_multiplies_per_second(result.platform.engines[command.engine],
+                                   product_type(result.graph, result.graph.operators[command.op]));
     engines[command.engine].multiplies += multiplies;
     engines[command.engine].seconds += peak > 0 ? multiplies / peak : 0;
   }

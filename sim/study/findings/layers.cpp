@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "planner/plan/sparsity/savings.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::study {
 namespace {
@@ -142,8 +143,8 @@ std::vector<LayerCost> layer_costs(const Result& result) {
     for (const int engine : result.plan_facts().layers[id].engines) {
       // A MAC that is skipped keeps no multiplier busy.
       const EngineSpec& spec = result.platform.engines[engine];
-      possible += spec.peak_macs_per_second(arithmetic_type(graph, op)) *
-                  to_seconds(costs[id].time) / savings_on(graph, op, spec).multiplies;
+      possible += spec.peak_macs_per_second(product_type(graph, op)) * to_seconds(costs[id].time) /
+                  savings_on(graph, op, spec).multiplies;
     }
     costs[id].utilisation = possible > 0 ? static_cast<double>(macs_of(graph, op)) / possible : 0;
   }

@@ -8,6 +8,7 @@
 #include "planner/runtimes/runtimes.h"
 #include "planner/schedule/fusions.h"
 #include "sim/imports/dumps/state.h"
+#include "workloads/graph/analyses/precision.h"
 #include "workloads/ops/registry.h"
 #include "workloads/readers/load.h"
 #include "workloads/readers/tflite/subgraphs/tflite_subgraphs.h"
@@ -51,9 +52,10 @@ void add_scratch(const Graph& graph, const Platform& platform, Bytes min, Overhe
     }
     ++cores;
     for (const Operator& op : graph.operators) {
-      overheads.scratch = std::max(
-          overheads.scratch, engine.mcu()->scratch_for(op.type, arithmetic_type(graph, op),
-                                                       op.rules.work(graph.whole_output(op))));
+      overheads.scratch = std::max(overheads.scratch,
+                                   engine.mcu()->scratch_for(op.type, arithmetic_type(graph, op),
+                                                             op.rules.work(graph.whole_output(op)),
+                                                             has_4_bit_weights(graph, op)));
     }
   }
   overheads.all_scratch = round_up(overheads.scratch, Overheads::scratch_alignment) * cores;

@@ -228,7 +228,7 @@ def test_platform_files_extend_and_use_files_beside_them(tmp_path):
         ("run mlperf-ad -p esp32s3", "did you mean 'esp32-s3'?"),
         ("run mlperf-ad --set engines.npu.colz=8", "--set: engines.npu.colz: unknown key"),
         ("run mlperf-ad --planner stagd", "did you mean 'staged'?"),
-        ("run mlperf-ad --dtype int4", "converting a model to int4 is not supported"),
+        ("run mlperf-ad --dtype int32", "converting a model to int32 is not supported"),
         ("run mlperf-ad --dtype int3", "unknown --dtype 'int3'"),
         ("run mlperf-ad --input-shape input:1xx3", "--input-shape: 'input:1xx3'"),
         ("run mlperf-ad --exat", "did you mean '--exact'?"),

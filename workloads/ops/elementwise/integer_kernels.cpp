@@ -19,8 +19,8 @@ struct Scales {
 };
 
 // Both operands are given spare bits and brought to one scale, twice the larger.
-Centred sum(Scales scales, int64_t sign, bool squares) {
-  const int spare_bits = squares ? 7 : 20;
+Centred sum(Scales scales, int64_t sign, bool squares, bool is_wide) {
+  const int spare_bits = is_wide ? (squares ? 0 : 15) : (squares ? 7 : 20);
   const double common = 2 * std::max(scales.first, scales.second);
   const double unit = std::ldexp(common, -spare_bits);
   const Multiplier first = Multiplier::of(scales.first / common);
@@ -66,20 +66,26 @@ Centred inverse_square_root(Scales scales) {
   };
 }
 
-// TFLite fills a table from the real function.
+// TFLite fills a table from the real function. In 16 bits it interpolates in a short one, which
+// this only approximates.
 Centred tabulated(Scales scales, const ElementFunction& real) {
   return [=](int64_t a, int64_t /*b*/) {
     const auto result = static_cast<float>(real(scales.first * static_cast<float>(a), 0));
     const float steps = std::round(result * (1 / scales.output));
-    return static_cast<int64_t>(steps > -1024 ? std::min(steps, 1024.0F) : -1024);
+    constexpr float far = 1 << 17;
+    return static_cast<int64_t>(steps > -far ? std::min(steps, far) : -far);
   };
 }
 
 Centred centred_function(const KernelContext& context, IntegerKernel kind, Scales scales,
                          const ElementFunction& real) {
   Centred same = rescaled(scales.first / scales.output);
-  Centred product = [by = Multiplier::of(scales.first * scales.second / scales.output)](
-                        int64_t a, int64_t b) { return by.times(a * b); };
+  const bool is_wide = context.inputs[0].type == DataType::int16;
+  const double product_scale = is_wide ? double{scales.first} * scales.second / scales.output
+                                       : scales.first * scales.second / scales.output;
+  Centred product = [by = Multiplier::of(product_scale)](int64_t a, int64_t b) {
+    return by.times(a * b);
+  };
   const auto rectifier = [&same](const Centred& negative) -> Centred {
     return [same, negative](int64_t a, int64_t b) { return a >= 0 ? same(a, b) : negative(a, b); };
   };
@@ -94,20 +100,20 @@ Centred centred_function(const KernelContext& context, IntegerKernel kind, Scale
     case IntegerKernel::sub:
     case IntegerKernel::squared_difference:
       return sum(scales, kind == IntegerKernel::add ? 1 : -1,
-                 kind == IntegerKernel::squared_difference);
+                 kind == IntegerKernel::squared_difference, is_wide);
     case IntegerKernel::mul:
       return product;
     case IntegerKernel::abs:
       return [same](int64_t a, int64_t b) { return same(std::abs(a), b); };
     case IntegerKernel::rsqrt:
-      return inverse_square_root(scales);
+      return is_wide ? tabulated(scales, real) : inverse_square_root(scales);
     case IntegerKernel::prelu:
       return rectifier(product);
     case IntegerKernel::leaky_relu:
       return rectifier(
           rescaled(scales.first * static_cast<float>(context.get(attr::alpha)) / scales.output));
     case IntegerKernel::hard_swish:
-      return hard_swish(scales);
+      return is_wide ? tabulated(scales, real) : hard_swish(scales);
     default:
       return nullptr;
   }
@@ -125,7 +131,7 @@ ElementFunction in_fixed_point(const KernelContext& context, IntegerKernel kind,
   const Quantization& second = context.inputs[context.op.data_inputs - 1].quantization;
   const Quantization& output = context.output().quantization;
   if (kind != IntegerKernel::requantize || first.scales.size() != 1 || output.scales.size() != 1) {
-    context.require_8_bits(context.op.data_inputs);
+    context.require_8_or_16_bits(context.op.data_inputs);
   }
   const Scales scales{static_cast<float>(first.scale()), static_cast<float>(second.scale()),
                       static_cast<float>(output.scale())};

@@ -1,4 +1,4 @@
-// TFLite's 8-bit kernels for elementwise operators, which round in their own ways.
+// TFLite's integer kernels for elementwise operators, which round in their own ways.
 #pragma once
 
 #include <functional>

@@ -46,7 +46,7 @@ std::optional<MatrixJob> Kernel::as_matrices(const Box& region, std::optional<Ra
                                              std::vector<TensorSlice> inputs,
                                              const ProductShape& shape) const {
   if (!impl_.rescaling || impl_.word != DataType::int32 || bits_of(context_.inputs[0].type) != 8 ||
-      bits_of(context_.inputs[1].type) != 8) {
+      bits_of(context_.inputs[1].type) > 8) {
     return std::nullopt;
   }
   Tile tile = tile_of(region, std::move(inputs));

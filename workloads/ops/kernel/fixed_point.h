@@ -37,6 +37,12 @@ struct Multiplier {
     return shifted_down(high_product(shifted_up(value, std::max(exponent, 0)), fraction),
                         std::clamp(-exponent, 0, 62));
   }
+
+  // For a 64-bit sum, of which TFLite uses 48 bits, the fraction is cut to 16 bits.
+  [[nodiscard]] int64_t times_wide(int64_t value) const {
+    const int64_t narrow = std::min<int64_t>((fraction + 0x8000) >> 16, 0x7fff);
+    return high_product(shifted_up(value, 0, 48), narrow, std::max(15 - exponent, 1));
+  }
 };
 
 // Takes a Q5 that is not positive, and returns a Q0.

@@ -86,12 +86,15 @@ void KernelContext::require_inputs(int min, int max) const {
   }
 }
 
-void KernelContext::require_8_bits(int count) const {
+void KernelContext::require_8_or_16_bits(int count) const {
   for (int position = 0; is_fixed_point && position <= count; ++position) {
     const Tensor& tensor = position < count ? inputs[position] : output();
-    if (bits_of(tensor.type) != 8 || tensor.quantization.scales.size() != 1) {
-      reject("its integer kernel takes 8 bits and one scale, but '{}' is {} with {}", tensor.name,
-             to_string(tensor.type), counted(size_of(tensor.quantization.scales), "scale"));
+    const bool is_wide = inputs[0].type == DataType::int16;
+    if ((is_wide ? tensor.type != DataType::int16 : bits_of(tensor.type) != 8) ||
+        tensor.quantization.scales.size() != 1) {
+      reject("its integer kernel takes {} bits and one scale, but '{}' is {} with {}",
+             is_wide ? 16 : 8, tensor.name, to_string(tensor.type),
+             counted(size_of(tensor.quantization.scales), "scale"));
     }
   }
 }

@@ -43,8 +43,9 @@ struct KernelContext {
   [[nodiscard]] Limits stored_limits(Limits real) const;
 
   void require_inputs(int min, int max) const;
-  // Rejects fixed-point operands that are not 8-bit with one scale, among the first `count`.
-  void require_8_bits(int count = 1) const;
+  // Rejects fixed-point operands that are not int16 or 8-bit with one scale, among the first
+  // `count` inputs and the output.
+  void require_8_or_16_bits(int count = 1) const;
   void refuse_fixed_point() const;
   void check_activation() const;
 };

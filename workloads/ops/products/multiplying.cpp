@@ -147,6 +147,9 @@ TensorSlice finish_in_fixed_point(const Tile& tile, Channels channels, Values su
   }
   const Quantization& output = context.output().quantization;
   const bool is_dense = context.op.type == "dense";
+  const bool has_wide_sums =
+      context.inputs[0].type == DataType::int16 &&
+      (context.op.data_inputs < 3 || context.inputs[2].type == DataType::int64);
   Values factors;
   std::vector<Multiplier> multipliers;
   const Range range =
@@ -161,9 +164,11 @@ TensorSlice finish_in_fixed_point(const Tile& tile, Channels channels, Values su
     double& sum = sums[position];
     const int64_t index = channel - range.begin;
     // Of the reference kernels, the fully connected one alone rescales in floating point.
+    const auto whole_sum = static_cast<int64_t>(sum);
     const double steps =
         is_dense ? std::round(sum * factors[index])
-                 : static_cast<double>(multipliers[index].times(static_cast<int64_t>(sum)));
+                 : static_cast<double>(has_wide_sums ? multipliers[index].times_wide(whole_sum)
+                                                     : multipliers[index].times(whole_sum));
     sum = limits.clamp(steps + zero);
   });
   return {tile.region, std::move(sums)};
@@ -217,7 +222,7 @@ std::unique_ptr<RowAdder> make_row_adder(const Tile& tile, Channels channels,
 
 KernelImpl product_kernel(const KernelContext& context, Channels channels, int64_t extent) {
   context.require_inputs(2, context.is_tflite ? 3 : 4);
-  context.require_8_bits();
+  context.require_8_or_16_bits();
   const bool as_integers = sums_integers(context, channels);
   const bool has_bare_bias = context.op.data_inputs > 2 && !is_float(context.inputs[2].type) &&
                              !context.inputs[2].is_scaled() && context.inputs[1].is_scaled();

@@ -131,11 +131,11 @@ TensorSlice finish_total(const Tile& tile, Values sums, bool is_raw, bool averag
 
 KernelFactory total_kernel(bool averages) {
   return [averages](const KernelContext& context) {
-    context.require_8_bits();
+    context.require_8_or_16_bits();
     const Tensor& input = context.inputs[0];
     constexpr double max_in_32_bits = 1 << 23;
-    const bool is_raw = uniform_scale(input) && bits_of(input.type) <= 8 &&
-                        (context.is_fixed_point ||
+    const bool is_raw = context.is_fixed_point ||
+                        (uniform_scale(input) && bits_of(input.type) <= 8 &&
                          Spans::count(input.shape, reduced_axes(context)) < max_in_32_bits);
     KernelImpl impl = accumulating(context, {0, add_value}, is_raw);
     impl.finish = [=](const Tile& tile, const Values& sums) {
@@ -148,7 +148,7 @@ KernelFactory total_kernel(bool averages) {
 // A reduction that only `picks` a value can work on TFLite's integers as they are.
 KernelFactory reducing_kernel(const Reduction& reduction, bool picks = false) {
   return [=](const KernelContext& context) {
-    picks ? context.require_8_bits() : context.refuse_fixed_point();
+    picks ? context.require_8_or_16_bits() : context.refuse_fixed_point();
     KernelImpl impl = accumulating(context, reduction, context.is_fixed_point);
     impl.finish = [reduction](const Tile& tile, Values sums) {
       std::transform(sums.begin(), sums.end(), sums.begin(), reduction.result);

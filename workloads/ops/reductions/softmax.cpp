@@ -190,8 +190,12 @@ KernelImpl softmax_kernel(const KernelContext& context, bool is_log) {
       sum[1] += std::exp(beta * (value - sum[0]));
     }
   };
+  // TFLite's int16 kernel needs a row's maximum before its first exponential, so it could not take
+  // parts. The real function stands in for its tables.
+  KernelContext in_reals = context;
+  in_reals.is_fixed_point = false;
   KernelImpl impl =
-      normalising_kernel(context, 2, add,
+      normalising_kernel(in_reals, 2, add,
                          [beta, is_log, zeroes = context.get(attr::zeroes_masked_rows)](
                              double value, const double* sum) {
                            if (zeroes && sum[1] == 0) {

@@ -47,7 +47,7 @@ Inference infer_average_pool(const Call& call) {
 using Pooling = std::function<double(const Values& window, double padded_count)>;
 
 KernelImpl pool_kernel(const KernelContext& context, const Pooling& pooling) {
-  context.require_8_bits();
+  context.require_8_or_16_bits();
   if (context.outputs.size() > 1) {
     reject("there is no kernel for it with the places of the maxima as an output");
   }

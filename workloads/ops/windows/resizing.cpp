@@ -146,7 +146,7 @@ TensorSlice resized(const Tile& tile) {
 }
 
 KernelImpl resize_kernel(const KernelContext& context) {
-  context.require_8_bits();
+  context.require_8_or_16_bits();
   if (!Sampler::supports(context.op.attributes) || context.output().rank() == 0 ||
       volume(context.inputs[0].shape) == 0) {
     reject("there is no kernel for it with this mode or mapping of coordinates");

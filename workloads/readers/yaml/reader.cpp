@@ -35,7 +35,7 @@ class Reader {
     }
     Graph graph = at_place(source, [&] { return builder_.finish(stops_or(outputs)); });
     if (index_named(document_.entries(), "dtype") >= 0) {
-      const Names types{"float32", "float16", "int8", "uint8", "int16"};
+      const Names types{"float32", "float16", "int8", "uint8", "int16", "int4"};
       passes::convert_types(graph, parse_data_type(types[document_.at("dtype").choice(types)]));
     }
     keep_float_edges(graph, source);

@@ -12,6 +12,7 @@
 #include "planner/strategies/fused/costs/likeness.h"
 #include "support/formats/lz4.h"
 #include "workloads/graph/analyses/constants.h"
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::planner::fused {
 namespace {
@@ -46,7 +47,7 @@ std::vector<EngineSet> engine_sets_for(const Graph& graph, const Platform& platf
   for (const auto& [kind, engines] : by_kind) {
     for (const int axis : significant_order(graph.tensors[op.outputs.front()])) {
       if (engines.size() > 1 && can_be_shared(graph, op) &&
-          contains(op.rules.splittable_axes, axis)) {
+          contains(op.rules.splittable_axes, axis) && cut_unit(graph, op, axis) != no_cut) {
         engine_sets.push_back({engines, axis});
       }
     }

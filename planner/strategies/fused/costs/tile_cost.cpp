@@ -83,7 +83,7 @@ Cost command_cost(const Graph& graph, const Platform& platform, Command command,
     }
     plan.buffers.push_back(std::move(buffer));
   }
-  plan.commands = share_out(platform, assignment.engine_set, std::move(command));
+  plan.commands = share_out(graph, platform, assignment.engine_set, std::move(command));
   return cost_side_by_side(graph, platform, plan, outer);
 }
 

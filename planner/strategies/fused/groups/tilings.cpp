@@ -10,13 +10,19 @@
 #include "planner/strategies/fused/groups/tilings.h"
 
 #include <limits>
+#include <numeric>
+
+#include "workloads/graph/analyses/precision.h"
 
 namespace spillway::planner::fused {
 namespace {
 
 // The tile sizes to try along an axis, the largest first. They are a few even cuts, and the powers
 // of two and their triples, which tend to fill an NPU's array or a core's vectors.
-std::vector<int64_t> steps_for(int64_t extent) {
+std::vector<int64_t> steps_for(int64_t extent, int64_t unit) {
+  if (unit == no_cut) {
+    return {};
+  }
   constexpr int64_t max_tiles = 1 << 16;
   std::vector<int64_t> steps;
   for (const int64_t tiles : {2, 3, 4, 6, 8}) {
@@ -28,10 +34,26 @@ std::vector<int64_t> steps_for(int64_t extent) {
       steps.push_back(3 * step);
     }
   }
+  for (int64_t& step : steps) {
+    step = std::min(round_up(step, unit), extent);
+  }
   std::erase_if(steps, [extent](int64_t step) { return step == 0 || extent / step > max_tiles; });
   std::sort(steps.begin(), steps.end(), std::greater<>{});
   steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
   return steps;
+}
+
+// Tiles along this axis of the space must be multiples of this, to keep 4-bit weights in whole
+// bytes. Where the weights do not move in step with the space, the tiling itself has the last word.
+int64_t unit_along(const FusionGroup& group, int space_axis) {
+  int64_t unit = 1;
+  for (const FusionGroup::Operand& operand : group.operands()) {
+    if (const int axis = operand.element_bits < 8 ? operand.axis_along(space_axis) : no_axis;
+        axis != no_axis && operand.shape[axis] > 1) {
+      unit = std::lcm(unit, cut_unit(group.graph().tensors[operand.tensor], axis));
+    }
+  }
+  return unit;
 }
 
 class TilingSearch {
@@ -39,7 +61,7 @@ class TilingSearch {
   TilingSearch(const FusionGroup& group, const TilingVisitor& visit)
       : group_{group}, visit_{visit} {
     for (const int64_t extent : group.space().shape) {
-      const std::vector<int64_t> steps = steps_for(extent);
+      const std::vector<int64_t> steps = steps_for(extent, unit_along(group, size_of(axes_)));
       axes_.push_back({steps, std::vector<std::array<AxisTiling, 2>>(steps.size())});
     }
   }
@@ -55,13 +77,13 @@ class TilingSearch {
     }
     std::vector<int> splittable = significant_order(output);
     std::erase_if(splittable, [this](int axis) {
-      return !contains(group_.root().rules.splittable_axes, axis);
+      return !contains(group_.root().rules.splittable_axes, axis) || axes_[axis].steps.empty();
     });
     std::vector<int> innermost = group_.splits_softmax() ? std::vector<int>{} : splittable;
     // A fused normalisation is not cut along its sum, since its second pass would have to compute
     // all of its input again.
     if (group_.summed_axis() != no_axis && group_.space().shape[group_.summed_axis()] > 1 &&
-        (is_single() || !group_.normalises())) {
+        !axes_[group_.summed_axis()].steps.empty() && (is_single() || !group_.normalises())) {
       innermost.push_back(group_.summed_axis());
     }
     for (const int axis : innermost) {
@@ -119,7 +141,7 @@ class TilingSearch {
     for (std::size_t next = first; next < outer_axes_.size() && may_cut_further(); ++next) {
       for (std::size_t step = 0; step < axes_[outer_axes_[next]].steps.size(); ++step) {
         outer_.push_back(tiling_of(outer_axes_[next], step, false));
-        const bool is_done = cut_outer_axes(next + 1);
+        const bool is_done = !outer_.back()->splits_bytes && cut_outer_axes(next + 1);
         outer_.pop_back();
         if (is_done) {
           break;
@@ -141,8 +163,11 @@ class TilingSearch {
     double best = std::numeric_limits<double>::infinity();
     int no_better = 0;
     for (const int64_t& step : steps) {
-      const AxisTiling* inner =
-          outer_.emplace_back(tiling_of(inner_axis_, &step - steps.data(), true));
+      const AxisTiling* inner = tiling_of(inner_axis_, &step - steps.data(), true);
+      if (inner->splits_bytes) {
+        continue;
+      }
+      outer_.push_back(inner);
       const PruneDecision decision = visit_(LoopNest{group_, outer_}, step == steps.front());
       outer_.pop_back();
       if (decision.skips_smaller) {

@@ -109,11 +109,13 @@ class RelaySearch {
     if (!cut) {
       return std::nullopt;
     }
-    const int64_t row = ceil_div(tensor.bytes().count, tensor.shape[cut->axis]);
+    // One row of 4-bit weights need not be whole bytes, but the rows between two cuts are.
+    const int64_t slab =
+        tensor.room_for(volume(tensor.shape) / tensor.shape[cut->axis] * cut->unit).count;
     const int64_t alignment = platform_.pool(part.pool).alignment.count;
-    const int64_t unit = std::lcm(cut->unit, alignment / std::gcd(row, alignment));
+    const int64_t together = alignment / std::gcd(slab, alignment);
     Range& rows = part.region[cut->axis];
-    rows.end = rows.begin + size.count / row / unit * unit;
+    rows.end = rows.begin + size.count / slab / together * together * cut->unit;
     return rows.size() > 0 ? std::optional{part} : std::nullopt;
   }
 

@@ -317,5 +317,3 @@ def test_integer_operators_that_round_otherwise_are_refused(tmp_path):
     net.layer("L2_NORMALIZATION", [net.image()], None, "L2Norm", (1 / 128, 0))
     message = error("run", net.save(tmp_path), "--verify")
     assert "(L2_NORMALIZATION): there is no kernel that rounds" in message
-    wide = test_tflite.convolution("int16", "int8", "int64")
-    assert "takes 8 bits" in error("run", wide.save(tmp_path), "--verify")
