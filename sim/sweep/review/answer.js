@@ -42,8 +42,8 @@ function whereItGoes(point) {
   ];
 }
 
-function whyNonePasses() {
-  return data.failures.map(([kind, number, id]) => `${count(number, "point")} of the sweep: ${kind}. For example, #${id}: ${cell(pointsById.get(id), "failure.message")}`);
+function failureTexts(failures) {
+  return failures.map(([kind, number, id]) => `${count(number, "point")} of the sweep ended in ${kind}. For example, #${id}: ${cell(pointsById.get(id), "failure.message")}`);
 }
 
 function addPoints(card, shown) {
@@ -63,14 +63,15 @@ function drawAnswer(parent, answer, isBrief = false) {
   const card = add(parent, "div", { className: `card ${answer.kind}` });
   const shown = answer.shown.map((id) => pointsById.get(id));
   add(card, "h2", { textContent: isBrief ? `${answer.workload} alone leads to the same point, #${answer.shown[0]}.` : answer.headline });
-  if (shown.length === 0) return bulletList(card, whyNonePasses());
+  if (shown.length === 0) return bulletList(card, failureTexts(data.failures));
 
   if (!isBrief) addPoints(card, shown);
 
   const columns = add(card, "div", { className: "columns" });
   const alone = "Each workload is timed alone. To share one chip's memory and time among them, sweep a scenario.";
   const sampled = `Only ${data.points.toLocaleString("en")} of the grid's ${count(data.grid, "point")} were run, so a better one may exist.`;
-  const doubts = [...answer.doubts, ...(answer.workload ? [] : [alone]), ...(data.isSample && data.points < data.grid ? [sampled] : [])];
+  const errors = failureTexts(data.failures.filter(([, , id]) => cell(pointsById.get(id), "verdict") === "error"));
+  const doubts = [...answer.doubts, ...errors, ...(answer.workload ? [] : [alone]), ...(data.isSample && data.points < data.grid ? [sampled] : [])];
   const lists = { Why: answer.reasons, [`Where it goes, at point #${shown[0].id}`]: answer.workload ? whereItGoes(shown[0]) : [], "Bear in mind": doubts };
   for (const [title, texts] of Object.entries(lists).filter(([, some]) => some.length > 0)) {
     const column = add(columns.children.length < 2 ? columns : card, "div");

@@ -29,7 +29,9 @@ function levelsAfforded(some) {
 function hopelessValues(own) {
   return hardwareAxes.flatMap((one) => {
     const passing = new Set(own.filter(passes).map((point) => valueOn(point, one)));
-    const values = distinct(own.map((point) => valueOn(point, one))).filter((value) => !passing.has(value));
+    const failing = own.map((point) => valueOn(point, one)).filter((value) => !passing.has(value));
+    // In a sample, one failure may be the fault of any key.
+    const values = distinct(failing).filter((value) => !data.isSample || failing.indexOf(value) < failing.lastIndexOf(value));
     return values.length > 0 ? [`${axisTitle(one)} ${values.slice(0, 6).join(" or ")}${values.length > 6 ? " and others" : ""}`] : [];
   });
 }
@@ -66,6 +68,13 @@ function isClear(values, factors, key, explained) {
   return spare > 0 && gain > 1e-7 && gain / (factors[key].names.length - 1) > (leastF * (1 - explained)) / spare;
 }
 
+// Names the levels whose effects are within `slack` of the least, as a sample cannot rank those.
+function bestLevels(effects, names, slack) {
+  const limit = smallest(effects) + slack;
+  const near = names.filter((_, level) => effects[level] <= limit);
+  return near.length > 2 ? `${near.length} values, from ${near[0].split(" to ")[0]} to ${near.at(-1).split(" to ").at(-1)}` : near.join(" or ");
+}
+
 // Positive amounts are fitted as logarithms, so that an effect is a factor. Returns nothing if the
 // column never changes, or if the points are too few to tell the keys apart.
 function effectsOn(name, own) {
@@ -80,7 +89,7 @@ function effectsOn(name, own) {
   const { effects, explained } = backfit(fitted, factors);
   const keys = effects.map((levels, key) => {
     const span = largest(levels) - smallest(levels);
-    const best = factors[key].names[levels.indexOf((isMostBest(name) ? largest : smallest)(levels))];
+    const best = bestLevels(isMostBest(name) ? levels.map((level) => -level) : levels, factors[key].names, isWholeGrid ? 0 : span / 10);
     const factor = Math.exp(span);
     const isNil = isFactor ? factor < 1.005 : span < 1e-4 * largest(values.map(Math.abs));
     const size = isFactor ? `\u00d7${factor < 10 ? factor.toFixed(2) : Math.round(factor)}` : formatted(name, +span.toPrecision(3));
