@@ -4,7 +4,7 @@ version: 1
 kind: kernels
 fallback: plain
 call: {load: 400, store: 200, alu: 1200, branch: 200}  # assumed
-widen: {vload: 0.03125, vstore: 0.0625, valu: 0.125}  # assumed: 32 weights at a time
+widen: {load: 0.03125, store: 0.0625, alu: 0.125}  # assumed: vectors of 32 weights
 
 int8:
   convolution: &neon_int8
