@@ -6,7 +6,6 @@ still counts as a run. The exit status is 1 if fewer than four seeds in five com
 
 import os
 import sys
-import time
 from pathlib import Path
 
 import pandas
@@ -54,17 +53,15 @@ def main(folder: Path) -> int:
     best, runs = costs.min(), len(grid) // 10
     print(f"{len(grid):,} points, {len(costs):,} meet the requirement, ", end="")
     print(f"{(costs <= MARGIN * best).sum()} within 2% of the best cost, {best:g}\n")
-    print(f"| seed | best cost in {runs} runs | runs until within 2% | time |\n|---|---|---|---|")
+    print(f"| seed | best cost in {runs} runs | runs until within 2% |\n|---|---|---|")
     hits = 0
     for seed in range(5):
-        start = time.perf_counter()
         frame = spillway.search(STUDY, "results", runs=runs, seed=seed, batch=8)
-        seconds = time.perf_counter() - start
         met = frame[frame["meets"]]
         first = met["search.run"][met["cost"] <= MARGIN * best].min()
         hits += pandas.notna(first)
         until = first if pandas.notna(first) else "never"
-        print(f"| {seed} | {met['cost'].min():g} | {until} | {seconds:.0f} s |")
+        print(f"| {seed} | {met['cost'].min():g} | {until} |")
     return 0 if hits >= 4 else 1
 
 
