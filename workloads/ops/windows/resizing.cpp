@@ -152,6 +152,10 @@ KernelImpl resize_kernel(const KernelContext& context) {
     reject("there is no kernel for it with this mode or mapping of coordinates");
   }
   const Tensor& input = context.inputs[0];
+  // In 16 bits, TFLite rounds the coordinates, which moves results by hundreds of steps.
+  if (input.type == DataType::int16 && context.get(attr::mode) != "nearest") {
+    context.refuse_fixed_point();
+  }
   if (!is_float(input.type) && !input.is_scaled() && context.get(attr::mode) != "nearest") {
     reject("there is no kernel that interpolates integers with no scale");
   }
