@@ -92,5 +92,5 @@ calibration:
     types: [int8, uint8]
     paths: [weights in flash and activations in sram]
     clocks: [cpu at 800 MHz, flash at 200 MHz, npu at 1 GHz, sram at 900 MHz]
-    parts: [cpu 4e7eca, dcache 6ab2bc, flash c45675, neural-art 17093f, npu b713ea, sram 689a9a]
+    parts: [cpu 4e7eca, dcache 6ab2bc, flash c45675, neural-art 17093f, npu cd7fb8, sram 689a9a]
     operators: [add, average_pool, concat, conv, conv_transpose, dense, depthwise_conv, matmul on the core, max_pool, mul, quantize, reduce_mean, reshape, resize, slice, softmax on the core, swish, transpose]

@@ -29,7 +29,8 @@ Platform with_weights_in(Platform platform, PoolKind home, Bytes room) {
     platform.pools[pool].reset();
   }
   Pool& shared = platform.pools[home].value();
-  platform.pools[PoolKind::weights] = Pool{shared.memory, shared.base, shared.size, shared.alignment};
+  platform.pools[PoolKind::weights] =
+      Pool{shared.memory, shared.base, shared.size, shared.alignment};
   shared.base += room.count;
   shared.size -= room;
   for (EngineSpec& engine : platform.engines) {
@@ -130,7 +131,8 @@ class ThroughputSearch {
       return period;
     }
     double best = add_pipelines(ways_to_cut(schedule), costs, period);
-    if (const std::optional<Schedule> balanced = balanced_over_two_engines(graph_, platform_, schedule)) {
+    if (const std::optional<Schedule> balanced =
+            balanced_over_two_engines(graph_, platform_, schedule)) {
       best = std::min(best, add_pipelines(ways_to_cut(*balanced), costs, period));
     }
     return best;

@@ -136,6 +136,8 @@ KNOBS = {
     "engines.npu.port_width": WIDTHS,
     "engines.npu.outstanding": COUNTS,
     "engines.npu.cycles_per_mac.float32": ["null", 9, 1],
+    "engines.npu.cycles_per_mac.int4": [1, 0.5, 0.25],
+    "engines.npu.cycles_per_mac.int16": ["null", 2, 1],
 }
 MORE_PARTS = [
     "engines.dma.kind=dma",

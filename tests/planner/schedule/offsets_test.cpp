@@ -18,7 +18,8 @@ TEST_CASE("A chain packs into its largest neighbouring pair", "[planner]") {
   CHECK(planner::pack(chain, Bytes{16}).peak == Bytes{128});
 }
 
-TEST_CASE("Blocks that are kept apart share no bytes, though their lifetimes do not meet", "[planner]") {
+TEST_CASE("Blocks that are kept apart share no bytes, though their lifetimes do not meet",
+          "[planner]") {
   const std::vector<planner::Block> blocks{{2, 2, Bytes{32}}, {0, 0, Bytes{80}}, {1, 1, Bytes{96}}};
   CHECK(planner::pack(blocks, Bytes{16}).peak == Bytes{96});
   CHECK(planner::pack(blocks, Bytes{16}, {{1, 0}}).peak == Bytes{80 + 32});
