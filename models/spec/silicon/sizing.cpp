@@ -110,18 +110,19 @@ SizedPart sized_non_volatile(const Technology& technology, const MemorySpec& mem
 // Returns the size of the array's cells, in 8-bit cells. A wide type needs a larger cell, unless it
 // is given the cycles to pass through a small one piece by piece.
 double cell_size_of(const Technology& technology, const NpuSpec& npu) {
-  // A cell that gathers several products in a cycle, or the pieces of a wide one, needs a further
-  // adder for that. Its share of a cell is assumed.
-  constexpr double adder = 0.125;
-  double largest = 0;
+  // Each wide product of a cycle, and each narrow one after the first, also needs an adder of its
+  // own. That adder's share of a cell is assumed.
+  constexpr double adder_size = 0.125;
+  double largest = 1;
+  double adders = 0;
   for (const auto& [type, cycles] : npu.cycles_per_mac) {
     const auto stated = technology.cell_sizes.find(type);
     const double size =
         stated != technology.cell_sizes.end() ? stated->second : bits_of(type) / bits_in_byte;
-    const double adders = bits_of(type) > bits_in_byte ? 1 : std::max(1 / cycles - 1, 0.0);
-    largest = std::max({largest, size / cycles, 1 + adders * adder});
+    largest = std::max(largest, size / cycles);
+    adders += bits_of(type) > bits_in_byte ? 1 / cycles : std::max(1 / cycles - 1, 0.0);
   }
-  return std::max(largest, 1.0);
+  return largest + adders * adder_size;
 }
 
 // Returns among how many values each multiplier chooses, so as to pass over the zeros.
