@@ -346,8 +346,8 @@ class Reader {
         .is_on_chip = is_on_chip(node),
         .grows = keys.optional_flag("grows"),
         .speed = speed_of(keys),
-        .timing = std::move(timing),
-        .rtl = read_rtl_source(node, options_.files)};
+        .timing = std::move(timing)};
+    memory.rtl = read_rtl_source(node, options_.files);
     if (keys.has("bus")) {
       static_cast<void>(node.at("bus").text());  // This rejects a list of buses.
       for (const int bus : named(node.at("bus"), names_of(platform_.buses), "buses")) {

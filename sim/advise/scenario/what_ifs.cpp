@@ -79,6 +79,7 @@ class ScenarioWhatIfs {
       return result_.failures.front().task;
     }
     std::vector<double> loads;
+    loads.reserve(tasks_.size());
     for (int task = 0; task < size_of(tasks_); ++task) {
       loads.push_back(to_seconds(result_.sharing.shared[task].simulation.value().latency) /
                       tasks_[task].release.period.value());

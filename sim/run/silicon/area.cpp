@@ -66,7 +66,7 @@ Json silicon_json(const Platform& platform) {
 
 std::string area_section(const Platform& platform) {
   const Silicon& silicon = *platform.silicon;
-  const std::string point =
+  std::string point =
       silicon.point ? fmt::format("\nOperating point\n  {}\n", silicon.point->description()) : "";
   if (std::ranges::none_of(silicon.parts,
                            [](const SiliconPart& part) { return part.area_mm2.has_value(); })) {

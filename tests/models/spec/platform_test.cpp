@@ -107,7 +107,7 @@ TEST_CASE("Mistakes in a platform are named", "[models][platform]") {
 TEST_CASE("Every built-in figure is sourced, fitted or assumed", "[models][platform]") {
   const std::regex has_figure{R"(^[^#]*:\s.*\b\d)"};
   const std::regex is_marked{R"(#.*(assumed|fitted|\[\w+\]))"};
-  const std::regex is_a_name{"^(version|release|extends|accelerator|runtime|kernels):"};
+  const std::regex is_a_name{"^(version|release|extends|accelerator|runtime|kernels| *source):"};
   int figures = 0;
   for (const auto files : {built_in_platforms(), built_in_parts(), built_in_technologies()}) {
     for (const EmbeddedFile& file : files) {

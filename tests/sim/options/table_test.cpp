@@ -32,6 +32,7 @@ const std::map<std::string, std::vector<Names>> option_samples{
     {"--objective", {{"traffic"}, {"memory"}, {"energy"}, {"throughput"}}},
     {"--max-recompute", {{"0%"}, {"7%"}, {"12.5%"}}},
     {"--stream-input", {{"true"}}},
+    {"--fast-io", {{"true"}}},
     {"--xip", {{"true"}}},
     {"--compress", {{"lz4"}}},
     {"--planner-command", {{"python3 planner.py"}, {"'my planner' -x"}}},
