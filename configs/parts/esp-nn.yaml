@@ -19,7 +19,7 @@ version: 1
 kind: kernels
 family: esp-nn
 fallback: reference
-int4: fallback  # esp-tflite-micro widens 4-bit weights, and calls the reference kernels
+int4: fallback  # esp-tflite-micro widens such weights, and calls the reference kernels
 
 int8:
   convolution:

@@ -35,9 +35,11 @@ TEST_CASE("On random networks, memories count the plan's bytes and time adds up"
 
     const Traffic& traffic = analysis.facts->traffic;
     const std::vector<MemoryCounters>& memories = simulation.record.memories;
-    CHECK(memories[1].written == traffic.spill);
-    CHECK(memories[1].read == traffic.reload);
-    CHECK(memories[2].read == traffic.weight_reads);
+    // Weights that are relayed are written to the slow pool, and read from there.
+    CHECK(memories[1].written == traffic.spill + traffic.relayed);
+    CHECK(memories[1].read + memories[2].read == traffic.reload + traffic.weight_reads);
+    CHECK(memories[1].read >= traffic.reload + traffic.relayed);
+    CHECK((memories[1].read == traffic.reload) == (traffic.relayed == Bytes{0}));
     CHECK(memories[0].read >= traffic.spill);
     CHECK(memories[0].written >= traffic.reload);
 
