@@ -87,6 +87,22 @@ class PartPricer {
                });
   }
 
+  // A built-in part's figure with no source is a guess for an unknown node, and follows neither the
+  // node nor the part's size. So it gives way to a known technology's.
+  [[nodiscard]] YamlNode without_guesses(YamlNode part, const EnergySpec& derived) const {
+    const int section = index_named(part.children, "energy");
+    if (!silicon_.is_node_known || section < 0) {
+      return part;
+    }
+    std::erase_if(part.children[section].children, [&derived](const YamlNode& figure) {
+      const auto use = std::ranges::find(energy_use_names, figure.name);
+      return use != energy_use_names.end() && !figure.is_map() &&
+             figure.origin.starts_with("built-in") &&
+             has_figure(derived, static_cast<EnergyUse>(use - energy_use_names.begin()));
+    });
+    return part;
+  }
+
   EnergySpec price(const std::string& name, const SizedPart& sized, const Names& uses,
                    bool follows_voltage = true) {
     const bool is_borrower = !silicon_.is_node_known && borrows(name, sized, uses);
@@ -100,7 +116,8 @@ class PartPricer {
         figure->source = is_borrower ? "" : figure->source;
       }
     }
-    EnergySpec energy = read_energy(silicon_.keys.at(name), uses, derived);
+    EnergySpec energy =
+        read_energy(without_guesses(silicon_.keys.at(name), derived), uses, derived);
     if (silicon_.point && follows_voltage) {
       silicon_.point->scale(energy);
     }

@@ -302,3 +302,14 @@ def test_each_copy_of_an_engine_takes_its_own_room(tmp_path, engine):
     three = run_layer(tmp_path, f"engines.{engine}.count=3")["platform"]
     for key in ("area_mm2", "leakage_w"):
         assert three[key] - one[key] == near(2 * one["parts"][engine][key])
+
+
+def test_a_built_in_cores_assumed_leakage_gives_way_to_the_technology(tmp_path):
+    def leakage(*settings):
+        result = run_layer(tmp_path, "engines.cpu={part: cortex-m55, clock: 200 MHz}", *settings)
+        return result["platform"]["parts"]["cpu"]["leakage_w"]
+
+    # The part's file assumes 10 mW, and Aladdin's cell leaks 8.5 uW at 45 nm and 2.5 at 22.
+    assert leakage("technology=none") == pytest.approx(10e-3)
+    assert leakage("technology=45") / leakage() == pytest.approx(8.5 / 2.5, rel=0.02)
+    assert leakage("engines.cpu.energy.static=7 mW") == pytest.approx(7e-3)
