@@ -1,3 +1,4 @@
+import json
 import lzma
 import os
 from pathlib import Path
@@ -23,6 +24,17 @@ def pytest_terminal_summary(terminalreporter):
     skipped = terminalreporter.stats.get("skipped", [])
     count = sum(NO_DATA in str(report.longrepr) for report in skipped)
     terminalreporter.write_line(f"{count} tests were skipped for want of the public models")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Saves a text, or anything else as JSON, and returns its path."""
+
+    def written(name, text):
+        (tmp_path / name).write_text(text if isinstance(text, str) else json.dumps(text))
+        return tmp_path / name
+
+    return written
 
 
 @pytest.fixture(scope="session")

@@ -148,7 +148,7 @@ Json simulation_json(const study::Result& result) {
   const sim::Simulation& simulation = *result.simulation;
   const sim::RunRecord& record = simulation.record;
   Json sim{{"latency_s", to_seconds(simulation.latency)},
-           {"latency_range_s", range_json(result.coverage)},
+           {"latency_range_s", range_json(result.coverage.range)},
            {"energy_j", simulation.energy.joules},
            {"bottleneck", sim::largest_of(simulation.critical_path)},
            {"lower_bound_s", to_seconds(simulation.lower_bound.time)},

@@ -10,6 +10,10 @@ namespace spillway::run {
 
 inline constexpr int result_version = 1;
 
+inline Json number_or_null(const std::optional<double>& number) {
+  return number ? Json(*number) : Json{};
+}
+
 // The reports of `inspect`. With `verbose`, the text lists every operator.
 std::string text_report(const study::Model& model, bool verbose);
 std::string json_report(const study::Model& model);

@@ -3,8 +3,6 @@
 namespace spillway::inline hw {
 namespace {
 
-constexpr const char* other_tasks = "the other tasks";
-
 Bytes taken_in(const MemorySpec& memory, const PlatformOptions& options) {
   Bytes taken;
   for (const TakenRoom& room : options.taken) {
@@ -24,6 +22,24 @@ int program_memory(const Platform& platform, int weights_memory) {
   return weights_memory;
 }
 
+// Returns what --reserve and the runtime keep in `memory`, supposing that the pool is placed there.
+std::vector<Portion> kept_beside(const Platform& platform, PoolKind pool, int memory,
+                                 const PlatformOptions& options) {
+  const MemorySpec& spec = platform.memories[memory];
+  std::vector<Portion> kept;
+  // A memory that grows is not a real chip's. The user is asking only about its pools, so it keeps
+  // no room for the runtime.
+  if (!spec.grows && pool == PoolKind::fast && spec.kind == "sram") {
+    kept.push_back({"the runtime's stack", platform.runtime.stack});
+  }
+  if (!spec.grows && pool == PoolKind::weights && memory == program_memory(platform, memory)) {
+    kept.push_back({"the runtime's code", platform.runtime.code});
+  }
+  kept.push_back({"the application", reserved_beside(platform, pool, memory, options)});
+  std::erase_if(kept, [](const Portion& portion) { return portion.size == Bytes{0}; });
+  return kept;
+}
+
 }  // namespace
 
 Bytes reserved_beside(const Platform& platform, PoolKind pool, int memory,
@@ -32,6 +48,13 @@ Bytes reserved_beside(const Platform& platform, PoolKind pool, int memory,
     return options.reserved_flash;
   }
   return pool == PoolKind::fast ? options.reserved_ram : Bytes{};
+}
+
+Bytes room_for_pool(const Platform& platform, PoolKind pool, int memory,
+                    const PlatformOptions& options) {
+  const MemorySpec& spec = platform.memories[memory];
+  return spec.size - total_of(kept_beside(platform, pool, memory, options)) -
+         taken_in(spec, options);
 }
 
 Bytes taken_from(const Platform& platform, PoolKind pool, int memory,
@@ -45,24 +68,6 @@ Bytes taken_from(const Platform& platform, PoolKind pool, int memory,
   return taken;
 }
 
-std::vector<Portion> kept_beside(const Platform& platform, PoolKind pool, int memory,
-                                 const PlatformOptions& options) {
-  const MemorySpec& spec = platform.memories[memory];
-  std::vector<Portion> kept;
-  // A memory that grows is not a real chip's. The user is asking only about its pools, so it keeps
-  // no room for the runtime.
-  if (!spec.grows && pool == PoolKind::fast && spec.kind == "sram") {
-    kept.push_back({"the runtime's stack", platform.runtime.stack});
-  }
-  if (!spec.grows && pool == PoolKind::weights && memory == program_memory(platform, memory)) {
-    kept.push_back({"the runtime's code", platform.runtime.code});
-  }
-  kept.push_back({other_tasks, taken_in(spec, options)});
-  kept.push_back({"the application", reserved_beside(platform, pool, memory, options)});
-  std::erase_if(kept, [](const Portion& portion) { return portion.size == Bytes{0}; });
-  return kept;
-}
-
 void keep_room(Platform& platform, PoolKind pool, int memory, const PlatformOptions& options) {
   const int index = pool == PoolKind::weights ? program_memory(platform, memory) : memory;
   MemorySpec& spec = platform.memories[index];
@@ -72,17 +77,14 @@ void keep_room(Platform& platform, PoolKind pool, int memory, const PlatformOpti
                                to_string(reserved), spec.name, platform.name,
                                to_string(spec.size))};
   }
-  for (const Portion& portion : kept_beside(platform, pool, index, options)) {
-    if (portion.name != other_tasks) {
-      spec.kept.push_back(portion);
-    }
-  }
+  const std::vector<Portion> kept = kept_beside(platform, pool, index, options);
+  spec.kept.insert(spec.kept.end(), kept.begin(), kept.end());
 }
 
 void keep_taken_room(Platform& platform, const PlatformOptions& options) {
   for (MemorySpec& memory : platform.memories) {
     if (const Bytes taken = taken_in(memory, options); taken > Bytes{0}) {
-      memory.kept.push_back({other_tasks, taken});
+      memory.kept.push_back({"the other tasks", taken});
     }
   }
 }

@@ -10,10 +10,10 @@ namespace spillway::inline hw {
 Bytes reserved_beside(const Platform& platform, PoolKind pool, int memory,
                       const PlatformOptions& options);
 
-// Returns what both --reserve and the runtime keep in `memory`, supposing that the pool is placed
-// there.
-std::vector<Portion> kept_beside(const Platform& platform, PoolKind pool, int memory,
-                                 const PlatformOptions& options);
+// Returns what --reserve, the runtime and a scenario's other tasks leave of `memory`, supposing
+// that the pool is placed there. It is negative if they overflow the memory.
+Bytes room_for_pool(const Platform& platform, PoolKind pool, int memory,
+                    const PlatformOptions& options);
 
 // Records the kept room in `MemorySpec::kept`, once the pool has been assigned to `memory`.
 void keep_room(Platform& platform, PoolKind pool, int memory, const PlatformOptions& options);

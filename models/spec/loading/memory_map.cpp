@@ -35,7 +35,7 @@ const YamlNode& choose_memory(const Platform& platform, const YamlNode& names, P
   for (const YamlNode& name : names.items()) {
     const int memory = index_named(platform.memories, name.text());
     if (memory >= 0 &&
-        platform.memories[memory].size - total_of(kept_beside(platform, kind, memory, options)) >=
+        room_for_pool(platform, kind, memory, options) >=
             needed - (is_stated ? taken_from(platform, kind, memory, options) : Bytes{})) {
       return name;
     }
@@ -98,8 +98,7 @@ void spread_arena(Platform& platform, PoolKind kind, const YamlNode& first,
   if (kind != PoolKind::fast || !platform.runtime.spreads_arena || inner < 0) {
     return;
   }
-  const Bytes size = platform.memories[inner].size;
-  const Bytes room = size - std::min(size, total_of(kept_beside(platform, kind, inner, options)));
+  const Bytes room = std::max(room_for_pool(platform, kind, inner, options), Bytes{});
   platform.overheads.inner_part = {inner, room};
   platform.notices.back() +=
       fmt::format("; in {}'s own plan, the tensors within its first {} stay in {}",

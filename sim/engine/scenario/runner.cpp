@@ -145,7 +145,8 @@ class ScenarioRunner final : public Dispatcher {
     start_waiting_runs();
   }
 
-  // The traffic may wake before the timer does, at the very end of a round that is the last.
+  // A camera's line may fall due at the very instant when the last round ends, and SystemC may run
+  // its thread before the timer's has set `over_at_`. So an idle chip at that time counts as over.
   [[nodiscard]] bool ends_before(Duration time) const override {
     const bool is_idle =
         std::ranges::all_of(unfinished_, [](const auto& left) { return left.second == 0; });

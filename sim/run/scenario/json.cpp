@@ -4,16 +4,12 @@
 #include "sim/run/report.h"
 #include "sim/run/scenario/notes.h"
 #include "sim/run/scenario/report.h"
+#include "sim/run/sections/accuracy.h"
 #include "sim/run/usage/usage.h"
 #include "sim/scenario/memory/totals.h"
 
 namespace spillway::run {
 namespace {
-
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json{};
-}
 
 Json task_failure_json(const scenario::Result& result, const scenario::TaskFailure& one) {
   Json entry = failure_json(result.sharing.shared[one.task].graph, one.failure);
@@ -45,10 +41,6 @@ Json models_json(const scenario::Result& result) {
   return {{"name", name_of(result)}, {"weight_bytes", weights.count}, {"uncosted", uncosted}};
 }
 
-Json range_or_null(const std::optional<study::LatencyRange>& range) {
-  return range ? Json::array({range->low, range->high}) : Json{};
-}
-
 Json response_json(const scenario::Result& result, int task) {
   const scenario::Response& response = result.outcome.value().responses[task];
   const sim::Simulation& alone = result.sharing.shared[task].simulation.value();
@@ -63,7 +55,7 @@ Json response_json(const scenario::Result& result, int task) {
           {"mean_latency_s", seconds(response.mean)},
           {"worst_latency_s", seconds(response.worst)},
           {"missed_deadlines", response.missed_deadlines},
-          {"worst_latency_range_s", range_or_null(range_of(result, task))},
+          {"worst_latency_range_s", range_json(range_of(result, task))},
           {"waits_s", waits},
           {"alone_latency_s", to_seconds(alone.latency)},
           {"alone_energy_j", alone.energy.joules}};
@@ -91,8 +83,6 @@ Json task_json(const scenario::Result& result, int index) {
 
 Json power_json(const scenario::Power& power) {
   Json items = Json::array();
-  double at_rest = 0;
-  double sourced = 0;
   for (const scenario::PowerItem& item : power.items) {
     items.push_back({{"part", item.part},
                      {"use", item.use},
@@ -100,10 +90,9 @@ Json power_json(const scenario::Power& power) {
                      {"power_w", item.watts},
                      {"basis", item.source.empty() ? "assumed" : "sourced"},
                      {"source", item.source.empty() ? Json{} : Json(item.source)}});
-    at_rest += item.is_at_rest ? item.watts : 0;
-    sourced += item.source.empty() ? 0 : item.watts;
   }
-  return {{"at_rest_w", at_rest}, {"sourced_w", sourced}, {"items", items}};
+  return {
+      {"at_rest_w", power.watts_at_rest()}, {"sourced_w", power.sourced_watts()}, {"items", items}};
 }
 
 Json outcome_json(const scenario::Result& result) {
@@ -111,10 +100,10 @@ Json outcome_json(const scenario::Result& result) {
   const auto slowest = std::ranges::max_element(outcome.responses, {}, &scenario::Response::worst);
   Json sim{{"latency_s", to_seconds(slowest->worst)},
            {"latency_range_s",
-            range_or_null(range_of(result, static_cast<int>(slowest - outcome.responses.begin())))},
+            range_json(range_of(result, static_cast<int>(slowest - outcome.responses.begin())))},
            {"bottleneck", sim::largest_of(slowest->own_time)},
            {"average_power_w", outcome.power.watts},
-           {"battery_life_s", or_null(outcome.battery_life_s)},
+           {"battery_life_s", number_or_null(outcome.battery_life_s)},
            {"period_s", to_seconds(outcome.round.latency)},
            {"awake_share", outcome.power.awake_share},
            {"exact", result.scenario.common.exact},

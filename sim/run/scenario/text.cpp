@@ -110,11 +110,7 @@ std::string power_section(const scenario::Result& result) {
   std::ranges::stable_sort(items, std::greater{}, &scenario::PowerItem::watts);
   constexpr double least_share_shown = 0.005;
   std::vector<Names> parts;
-  double at_rest = 0;
-  double sourced = 0;
   for (const scenario::PowerItem& item : items) {
-    at_rest += item.is_at_rest ? item.watts : 0;
-    sourced += item.source.empty() ? 0 : item.watts;
     if (item.watts >= least_share_shown * power.watts) {
       parts.push_back(
           {item.part,
@@ -127,7 +123,8 @@ std::string power_section(const scenario::Result& result) {
       Names{"average",
             fmt::format(
                 "{}, of which {} is drawn between inferences; {:.0f}% is from sourced figures",
-                watts_text(power.watts), watts_text(at_rest), 100 * sourced / power.watts)},
+                watts_text(power.watts), watts_text(power.watts_at_rest()),
+                100 * power.sourced_watts() / power.watts)},
       Names{"awake", fmt::format("{:.3g}% of the time", 100 * power.awake_share)}};
   if (outcome.battery_life_s) {
     rows.push_back(

@@ -81,8 +81,8 @@ std::string power_accuracy_text(const study::Result& result) {
                : "these figures have not been checked on a board";
 }
 
-Json range_json(const study::CalibrationCoverage& coverage) {
-  return coverage.range ? Json::array({coverage.range->low, coverage.range->high}) : Json{};
+Json range_json(const std::optional<study::LatencyRange>& range) {
+  return range ? Json::array({range->low, range->high}) : Json{};
 }
 
 Json accuracy_json(const study::CalibrationCoverage& coverage) {

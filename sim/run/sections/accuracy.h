@@ -18,7 +18,7 @@ std::vector<Names> accuracy_rows(const study::Result& result);
 // Says whether the platform's power was ever compared with a board's.
 std::string power_accuracy_text(const study::Result& result);
 
-Json range_json(const study::CalibrationCoverage& coverage);
+Json range_json(const std::optional<study::LatencyRange>& range);
 Json accuracy_json(const study::CalibrationCoverage& coverage);
 
 }  // namespace spillway::run

@@ -2,13 +2,10 @@
 
 #include "models/spec/silicon/silicon.h"
 #include "sim/report/table.h"
+#include "sim/run/report.h"
 
 namespace spillway::run {
 namespace {
-
-Json number_or_null(const std::optional<double>& number) {
-  return number ? Json(*number) : Json{};
-}
 
 std::string square_millimetres(const std::optional<double>& area) {
   return area ? fmt::format("{:.4f} mm2", *area) : "unknown";

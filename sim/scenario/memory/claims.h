@@ -11,12 +11,14 @@ namespace spillway::scenario {
 // What one task takes of one pool.
 struct Claim {
   int task = 0;
+  // Claims with the same number share their `passing` room. A task whose runtime keeps arenas apart
+  // has a negative number of its own.
   int arena = 0;
   int memory = 0;
   std::optional<PoolKind> pool;  // Scratch beside a pool, and a thread's stack, have none.
   Bytes alignment{1};
-  Bytes lasting;
-  Bytes passing;
+  Bytes lasting;        // The task keeps this from one run to the next.
+  Bytes passing;        // It needs this only while it runs.
   Bytes least_passing;  // The task's planner could make do with this much, if that is known.
   // The pool lies in a later memory, and the runtime moves what it can of it to this quicker one.
   bool is_spare = false;

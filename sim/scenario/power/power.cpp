@@ -4,6 +4,7 @@
 // display moves a frame, the clocks must run, so no part goes deeper than idle.
 #include "sim/scenario/power/power.h"
 
+#include <numeric>
 #include <set>
 
 namespace spillway::scenario {
@@ -198,6 +199,18 @@ void list_parts_without_states(const Platform& chip, Power& power) {
 }
 
 }  // namespace
+
+double Power::watts_at_rest() const {
+  return std::accumulate(items.begin(), items.end(), 0.0, [](double sum, const PowerItem& item) {
+    return sum + (item.is_at_rest ? item.watts : 0);
+  });
+}
+
+double Power::sourced_watts() const {
+  return std::accumulate(items.begin(), items.end(), 0.0, [](double sum, const PowerItem& item) {
+    return sum + (item.source.empty() ? 0 : item.watts);
+  });
+}
 
 Power power_of(const Platform& chip, const PowerInputs& inputs) {
   const std::vector<Slice>& slices = inputs.slices;

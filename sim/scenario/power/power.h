@@ -21,6 +21,10 @@ struct Power {
   std::vector<std::pair<Duration, double>> steps;
   Names unpriced_at_rest;  // These parts have no figure at all for the time between inferences.
   Names never_resting;     // These have only `static`, and so draw it all the time.
+
+  // These two are parts of `watts`.
+  [[nodiscard]] double watts_at_rest() const;
+  [[nodiscard]] double sourced_watts() const;
 };
 
 struct PowerInputs {

@@ -4,22 +4,9 @@ import json
 
 import pytest
 
+from counting_core import COUNTER
 from program import error, report, spillway
 
-CLASSES = ["load", "store", "mac", "alu", "branch", "divide", "fmac", "falu", "fdiv"]
-# A core of 1 MHz on which every instruction takes one cycle, and no memory makes it wait.
-COUNTER = f"""
-memories:
-  sram: {{kind: sram, base: 0x20000000, size: 4 MiB, latency_cycles: 0}}
-  flash: {{part: internal-flash, base: 0, size: 4 MiB, wait_states: 0}}
-engines:
-  cpu:
-    part: cortex-m33
-    clock: 1 MHz
-    fetch_cycles: 0
-    cycles: {{{", ".join(f"{name}: 1" for name in CLASSES)}}}
-pools: {{fast: {{memory: sram}}, weights: {{memory: flash}}}}
-"""
 CONVOLUTION = "{op: conv, channels: 20, kernel: 3, padding: valid}"
 MEAN = "{op: reduce_mean, axes: [2, 3]}"
 PAD = "{op: pad, pads: [0, 0, 0, 0, 0, 0, 1, 1]}"

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper
 
+from counting_core import COUNTER
 from program import error, report, spillway
 from verifying import assert_agree, budget, onnxruntime_outputs, verified
 
@@ -21,20 +22,6 @@ POINTWISE = """
 dtype: int8
 inputs: {x: 1x64x8x4}
 layers: [{op: conv, name: only, channels: 16, kernel: 1}]
-"""
-CLASSES = ["load", "store", "mac", "alu", "branch", "divide", "fmac", "falu", "fdiv"]
-# Everything runs at 1 MHz, every instruction takes a cycle, and no memory makes an engine wait.
-COUNTER = f"""
-memories:
-  sram: {{kind: sram, base: 0x20000000, size: 4 MiB, latency_cycles: 0}}
-  flash: {{part: internal-flash, base: 0, size: 4 MiB, wait_states: 0}}
-engines:
-  cpu:
-    part: cortex-m33
-    clock: 1 MHz
-    fetch_cycles: 0
-    cycles: {{{", ".join(f"{name}: 1" for name in CLASSES)}}}
-pools: {{fast: {{memory: sram}}, weights: {{memory: flash}}}}
 """
 # Two of each engine share tiles, and the weights are split over two memories.
 CHIP = """
@@ -54,15 +41,6 @@ pools:
   slow:    {memory: psram}
   weights: {memory: [quick, flash], split: true}
 """
-
-
-@pytest.fixture
-def write(tmp_path):
-    def written(name, text):
-        (tmp_path / name).write_text(text if isinstance(text, str) else json.dumps(text))
-        return tmp_path / name
-
-    return written
 
 
 @pytest.mark.parametrize(

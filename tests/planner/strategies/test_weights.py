@@ -49,15 +49,6 @@ layers:
 
 
 @pytest.fixture
-def write(tmp_path):
-    def written(name, text):
-        (tmp_path / name).write_text(text if isinstance(text, str) else json.dumps(text))
-        return tmp_path / name
-
-    return written
-
-
-@pytest.fixture
 def chip(write):
     return ["-p", write("chip.yaml", CHIP)]
 
