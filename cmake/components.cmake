@@ -25,9 +25,11 @@ spillway_component(rtl NAMESPACE rtl FOLDERS rtl/host USES models LINKS ${CMAKE_
 # Plans. The checker cannot reach a planner, and a runtime's model knows no platforms or plans.
 spillway_component(plan NAMESPACE plan FOLDERS planner/plan USES graph spec)
 spillway_component(checker NAMESPACE checker FOLDERS planner/checker USES plan)
+spillway_component(layers NAMESPACE firmware FOLDERS planner/firmware/layers USES passes)
+spillway_component(firmware NAMESPACE firmware FOLDERS planner/firmware USES plan layers)
 spillway_component(runtimes NAMESPACE runtimes
-  FOLDERS planner/runtimes planner/runtimes/tflm planner/runtimes/vela USES readers)
-spillway_component(cost NAMESPACE planner FOLDERS planner/cost USES plan)
+  FOLDERS planner/runtimes planner/runtimes/tflm planner/runtimes/vela USES readers layers)
+spillway_component(cost NAMESPACE planner FOLDERS planner/cost USES firmware)
 spillway_component(schedule NAMESPACE planner FOLDERS planner/schedule USES plan runtimes
   LINKS absl::inlined_vector)
 spillway_component(strategies NAMESPACE planner FOLDERS planner/strategies USES schedule cost

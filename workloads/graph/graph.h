@@ -65,11 +65,16 @@ struct OperatorRules {
   std::optional<int64_t> index_limit;
   // The output or the work depends on the data, and is taken at its largest.
   bool is_upper_bound = false;
+  // The room that the kernel needs in the fast pool while it does this work. It is set only under
+  // a runtime whose scratch our planners place stage by stage.
+  std::function<Bytes(const Work&)> scratch;
 };
 
 // What the source file implies for an operator's kernel. No size or cost depends on it.
 struct Numerics {
   bool follows_tflite = false;  // The kernel rounds as TFLite's reference kernels do.
+  // Where TensorFlow Lite Micro rounds otherwise than LiteRT, the kernel follows the former.
+  bool follows_tflm = false;
   // The operator works on integers as such, whatever scales other operators give these tensors.
   bool raw_inputs = false;
   bool raw_outputs = false;
@@ -106,6 +111,10 @@ struct Operator {
   // Set if the operator stands for a call of a driver, such as an import or an invoke, for which
   // the host waits this long. Such an operator moves no data, so it is also marked as a view.
   std::optional<Duration> driver_call_time;
+  // The positions of the constants that a compiler has folded into the kernel's parameters. No
+  // command reads them, and a constant that is folded wherever it is used is not stored.
+  std::vector<int> folded_inputs;
+  bool is_custom = false;  // The application runs it, through a hook of compiled firmware.
 };
 
 struct Graph {

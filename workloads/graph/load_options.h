@@ -36,6 +36,7 @@ struct LoadOptions {
   // Operators of no standard are taken at the shapes that the file records, and priced by their
   // bytes.
   bool allow_custom_ops = false;
+  Names custom_types;  // In compiled firmware, the application runs the operators of these types.
   bool allow_precompiled = false;  // A file that Vela has compiled is taken, for its memory alone.
 
   InputFiles files;  // The model, and each file that it names, is read through this.
