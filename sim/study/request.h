@@ -40,10 +40,14 @@ struct InputArray {
   std::string path;
 };
 
+// Whose integer kernels a TFLite model's operators follow, where those differ.
+enum class Rounding { litert, tflm };
+
 struct VerifyOptions {
   std::vector<InputArray> inputs;
   std::uint64_t seed = 0;     // The inputs that have no file get random values from this seed.
   std::string output_folder;  // If it is empty, the outputs are not saved.
+  std::optional<Rounding> rounding;  // By default it is the runtime's.
 };
 
 struct RtlOptions {
