@@ -28,6 +28,8 @@ struct TakenRoom {
 struct PlatformOptions {
   Names settings;       // Each is KEY=VALUE, and they are applied in order.
   std::string runtime;  // If this is empty, the platform's own runtime is used.
+  // A real chip with no NPU gets `firmware_runtime`, unless these options name another.
+  bool prefers_firmware = false;
   // These sizes override the files and the settings. A slow pool of size zero means no slow pool.
   ByPool<std::optional<PoolSize>> pool_sizes;
   // Keeps the fast pool in the first memory of its list, even if the untiled model does not fit

@@ -46,7 +46,11 @@ struct RuntimeSpec {
   // Returns the planner under which the runtime places every tensor itself. The name is empty if
   // the runtime leaves that to our planners.
   [[nodiscard]] std::string_view own_planner() const { return arena ? arena->own_planner : ""; }
+  [[nodiscard]] bool is_firmware() const { return arena && arena->is_firmware; }
 };
+
+// The runtime that describes the firmware of `spillway compile`.
+inline constexpr std::string_view firmware_runtime = "spillway";
 
 // A runtime that is loaded from a file takes the file's name, up to the first dot.
 std::string runtime_name(const std::string& name_or_path);

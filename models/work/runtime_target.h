@@ -18,6 +18,8 @@ struct ArenaModel {
   // The planner under which the runtime places every tensor itself. It is empty if ours do that.
   std::string_view own_planner;
   bool loads_precompiled = false;  // It takes a model that has already been compiled for the NPU.
+  // It is the firmware that `spillway compile` writes, which executes our own plans.
+  bool is_firmware = false;
 };
 
 // The real library that a core's kernels are, which decides how much scratch they ask for.

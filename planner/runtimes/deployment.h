@@ -58,6 +58,9 @@ struct Deployment {
   // sorted to match.
   std::vector<OperatorId> order;
 
+  // A compiler of our own gives the graph as its kernels need it, with the same operators.
+  std::shared_ptr<const Graph> prepared;
+
   std::vector<Refusal> refusals;
   bool compiles_for_npu = false;  // If so, the runtime and not a planner chooses the engines.
   // Why the runtime keeps each of these operators from its NPU, which gets all of the others.

@@ -19,6 +19,8 @@ struct PlannerOptions {
   bool xip = false;                     // Weights are only ever read in place.
   bool compress = false;                // Weights are stored as LZ4 blocks.
   bool fast_io = false;                 // Inputs start in the fast pool, and outputs end there.
+  // Each command counts for this many more seconds, so that a table of commands fits the flash.
+  double command_price = 0;
 };
 
 }  // namespace spillway::planner

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "models/tlm/functional_model.h"
 #include "planner/plan/plan.h"
@@ -26,7 +27,10 @@ struct Program {
   std::function<Job(CommandId)> job_of;
   std::vector<Output> outputs;  // The last command is not done until these have left the caches.
   int frames = 1;               // `execute` runs the program this often.
-  int frames_in_flight = 1;     // After the first frame, it keeps this many going.
+  // If it is set, this core runs `start` before a DMA engine can begin any of its commands.
+  std::optional<int> starter;
+  Job start;
+  int frames_in_flight = 1;  // After the first frame, it keeps this many going.
   // If the frames after the first differ from it, they take these programs in turn.
   std::vector<Program> later_frames;
   FunctionalModel* functional_model = nullptr;  // It is null in a run that only takes times.

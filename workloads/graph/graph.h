@@ -114,6 +114,8 @@ struct Operator {
   // The positions of the constants that a compiler has folded into the kernel's parameters. No
   // command reads them, and a constant that is folded wherever it is used is not stored.
   std::vector<int> folded_inputs;
+  Bytes parameter_bytes;   // The size of those parameters, which the kernel reads in place.
+  int kernel_calls = 1;    // Compiled firmware makes this many calls for one tile.
   bool is_custom = false;  // The application runs it, through a hook of compiled firmware.
 };
 

@@ -79,6 +79,8 @@ struct Tensor {
   bool is_pruned = false;                    // --sparsity has set some of its values to zero.
   double stated_zeros = 0;  // The user says that this share of an activation's values is zero.
   std::shared_ptr<const Encoding> encoding;
+  // No pool stores this constant, since it is among the `folded_inputs` of all its readers.
+  bool is_folded = false;
 
   [[nodiscard]] int rank() const { return size_of(shape); }
   // These three give the room that it takes in memory, which an encoding changes.

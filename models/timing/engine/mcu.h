@@ -5,6 +5,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 
 #include "models/timing/engine/job.h"
 #include "models/timing/keys.h"
@@ -75,6 +76,9 @@ struct McuSpec {
   Loops int4_loops;            // For products of 8-bit data and 4-bit weights.
   double widen_cycles = 0;     // The cycles to widen one 4-bit weight.
   double call_cycles = 0;
+  // The cycles in which the runtime starts a copy, on this core or on a DMA engine. Without them,
+  // the core's own copy is a call like any other, and a DMA engine's costs the core nothing.
+  std::optional<double> copy_cycles;
   KernelFamily family = KernelFamily::reference;
   Bytes pointer{4};
 
