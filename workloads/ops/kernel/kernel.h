@@ -17,6 +17,8 @@ class Kernel {
   Kernel(const Operator& op, std::vector<Tensor> inputs, std::vector<Tensor> outputs,
          DataType arithmetic);
 
+  [[nodiscard]] const KernelContext& context() const { return context_; }
+
   // If `multiplied` is given, a systolic array's results take the place of the kernel's own
   // products.
   [[nodiscard]] std::vector<TensorSlice> compute(const Box& region, std::vector<TensorSlice> inputs,
