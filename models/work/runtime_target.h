@@ -20,6 +20,7 @@ struct ArenaModel {
   bool loads_precompiled = false;  // It takes a model that has already been compiled for the NPU.
   // It is the firmware that `spillway compile` writes, which executes our own plans.
   bool is_firmware = false;
+  bool is_tflm = false;  // It is TensorFlow Lite Micro.
 };
 
 // The real library that a core's kernels are, which decides how much scratch they ask for.

@@ -9,7 +9,7 @@ struct RuntimeRow : ArenaModel {
 
 const std::vector<RuntimeRow>& runtime_table() {
   static const std::vector<RuntimeRow> table{
-      {{.name = "tflm", .own_planner = "untiled"}, deploy_with_tflm},
+      {{.name = "tflm", .own_planner = "untiled", .is_tflm = true}, deploy_with_tflm},
       {{.name = "vela", .own_planner = cascades_planner, .loads_precompiled = true},
        deploy_with_vela},
       {{.name = "x-cube-ai", .own_planner = "untiled"}, deploy_with_x_cube_ai},

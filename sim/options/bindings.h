@@ -109,6 +109,7 @@ Binding bind_planner_timeout();
 Binding bind_verify();
 Binding bind_inputs();
 Binding bind_saved_outputs();
+Binding bind_rounding();
 Binding bind_rtl();
 Binding bind_waves();
 Binding bind_waves_window();

@@ -88,6 +88,19 @@ Binding bind_saved_outputs() {
           }};
 }
 
+Binding bind_rounding() {
+  static const Names names{"litert", "tflm"};
+  return {[](const std::string& flag, const Names& values, Request& request) {
+            request.verify.value().rounding =
+                static_cast<study::Rounding>(choose(values.back(), names, flag));
+          },
+          [](const Request& request) {
+            return request.verify && request.verify->rounding
+                       ? Names{names[static_cast<std::size_t>(*request.verify->rounding)]}
+                       : Names{};
+          }};
+}
+
 Binding bind_rtl() {
   using Kinds = std::vector<rtl::BlockKind>;
   const auto read = [](const std::string& flag, const Names& values) {

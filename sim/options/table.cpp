@@ -133,6 +133,10 @@ std::vector<Option> make_table() {
             "--verify"},
        bind_saved_outputs()},
       {Group::execution,
+       Flag{"--rounding", "litert|tflm", "Whose integer kernels to follow (default: the runtime's)",
+            no_traits, "--verify"},
+       bind_rounding()},
+      {Group::execution,
        Flag{"--frames", "N", "Runs this many inferences, for the steady frame rate"},
        bind_count(
            [](auto& r) -> auto& { return r.frames; }, 1, 100'000)},

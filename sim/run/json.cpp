@@ -11,6 +11,7 @@
 #include "sim/run/sections/footprint.h"
 #include "sim/run/sections/layers.h"
 #include "sim/run/sections/rtl.h"
+#include "sim/run/sections/verify_text.h"
 #include "sim/run/sparsity/sparsity_report.h"
 #include "sim/run/throughput/steady_report.h"
 #include "sim/run/usage/usage.h"
@@ -181,6 +182,7 @@ Json verify_json(const study::Result& result) {
           {"seed", result.seed},
           {"seeded_inputs", result.seeded_inputs},
           {"real_weights", has_real_weights(result.graph)},
+          {"rounding", rounds_as_tflm(result.graph) ? "tflm" : "litert"},
           {"compared_commands", verification.commands},
           {"compared_bytes", verification.compared.count},
           {"online_error", verification.online_error ? Json(*verification.online_error) : Json{}},

@@ -60,6 +60,7 @@ RIGHT = {
     "--with": ["other.yaml", "model.onnx"],
     "--input": ["arrays/1.npy", "x=arrays/1.npy"],
     "--save-outputs": ["out/arrays"],
+    "--rounding": ["litert", "tflm"],
     "--rtl": ["dma", "npu,psram"],
     "--waves-window": ["0..1us"],
     "--timeout": ["60", "1min"],

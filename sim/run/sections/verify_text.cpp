@@ -1,9 +1,16 @@
 #include "sim/run/sections/verify_text.h"
 
+#include <algorithm>
+
 #include "sim/report/table.h"
 #include "workloads/reference/online_error.h"
 
 namespace spillway::run {
+
+bool rounds_as_tflm(const Graph& graph) {
+  return std::ranges::any_of(graph.operators,
+                             [](const Operator& op) { return op.numerics.follows_tflm; });
+}
 
 std::string verify_section(const study::Result& result) {
   const sim::Verification& verification = *result.verification;
@@ -14,6 +21,9 @@ std::string verify_section(const study::Result& result) {
                           {"compared", fmt::format("{} written by {}, with the untiled graph",
                                                    to_string(verification.compared),
                                                    counted(verification.commands, "command"))}};
+  if (rounds_as_tflm(result.graph)) {
+    rows.push_back({"rounding", "as in TensorFlow Lite Micro"});
+  }
   if (verification.online_error) {
     rows.push_back(
         {"online softmax", fmt::format("errs by {:.1e} of the largest result, where {:.0e} is "

@@ -6,6 +6,8 @@
 namespace spillway::run {
 
 // The result must have a verification.
+bool rounds_as_tflm(const Graph& graph);
+
 std::string verify_section(const study::Result& result);
 
 }  // namespace spillway::run

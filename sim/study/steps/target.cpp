@@ -166,6 +166,16 @@ Graph deployed_graph(const Graph& loaded, const runtimes::Deployment& deployment
   return graph;
 }
 
+void mark_rounding(Graph& graph, const RuntimeSpec& runtime, const Request& request) {
+  const bool follows_tflm =
+      request.verify && request.verify->rounding
+          ? *request.verify->rounding == Rounding::tflm
+          : runtime.arena && (runtime.arena->is_tflm || runtime.arena->is_firmware);
+  for (Operator& op : graph.operators) {
+    op.numerics.follows_tflm = follows_tflm;
+  }
+}
+
 }  // namespace
 
 Target target_for(const Model& model, const Request& request) {
@@ -182,6 +192,7 @@ Target target_for(const Model& model, const Request& request) {
                 : encoded  ? *encoded
                            : model.graph;
   planner::mark_fusions(graph, platform, deployment);
+  mark_rounding(graph, platform.runtime, request);
   std::optional<imports::ImportSpec> import_spec = import_spec_for(request, platform);
   return {std::move(graph), std::move(platform), std::move(deployment),
           request.platform_options.stays_in_first_memory, std::move(import_spec)};

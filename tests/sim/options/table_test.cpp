@@ -44,6 +44,7 @@ const std::map<std::string, std::vector<Names>> option_samples{
     {"--verify", {{"true"}}},
     {"--input", {{"=x.npy"}, Names{"b=b.npy", "a=a=1.npy"}}},
     {"--save-outputs", {{"out"}}},
+    {"--rounding", {{"litert"}, {"tflm"}}},
     {"--frames", {{"2"}, {"100000"}}},
     {"--rtl", {{"dma"}, {"npu,psram"}}},
     {"--waves", {{"w.fst"}}},

@@ -19,13 +19,16 @@ struct Scales {
 };
 
 // Both operands are given spare bits and brought to one scale, twice the larger.
-Centred sum(Scales scales, int64_t sign, bool squares, bool is_wide) {
+Centred sum(Scales scales, int64_t sign, bool squares, bool is_wide, bool is_single = false) {
   const int spare_bits = is_wide ? (squares ? 0 : 15) : (squares ? 7 : 20);
   const double common = 2 * std::max(scales.first, scales.second);
   const double unit = std::ldexp(common, -spare_bits);
-  const Multiplier first = Multiplier::of(scales.first / common);
-  const Multiplier second = Multiplier::of(scales.second / common);
-  const Multiplier output = Multiplier::of((squares ? unit * unit : unit) / scales.output);
+  const auto multiplier = [is_single](double factor) {
+    return Multiplier::of(is_single ? static_cast<float>(factor) : factor);
+  };
+  const Multiplier first = multiplier(scales.first / common);
+  const Multiplier second = multiplier(scales.second / common);
+  const Multiplier output = multiplier((squares ? unit * unit : unit) / scales.output);
   return [=](int64_t a, int64_t b) {
     const int64_t total = first.times(a << spare_bits) + sign * second.times(b << spare_bits);
     return output.times(squares ? total * total : total);
@@ -77,8 +80,67 @@ Centred tabulated(Scales scales, const ElementFunction& real) {
   };
 }
 
+// Brings the input to Q4, and keeps `bits` of the result. The output's own scale is not consulted.
+Centred squashed(float scale, int64_t (*function)(int64_t), int bits, int64_t offset) {
+  const Multiplier to_q4 = Multiplier::of(std::ldexp(double{scale}, 27));
+  const double reach = std::floor(std::ldexp(15, 27 - to_q4.exponent));
+  return [=](int64_t a, int64_t /*b*/) {
+    constexpr int64_t far = 1 << 17;
+    const auto steps = static_cast<double>(a);
+    return steps <= -reach  ? -far
+           : steps >= reach ? far
+                            : shifted_down(function(to_q4.times(a)), 31 - bits) + offset;
+  };
+}
+
+// Returns nothing where TensorFlow Lite Micro does as LiteRT does, or has no kernel.
+Centred as_in_tflm(const KernelContext& context, IntegerKernel kind, Scales scales) {
+  const bool is_wide = context.inputs[0].type == DataType::int16;
+  if (kind == IntegerKernel::sub) {
+    return sum(scales, -1, false, is_wide, /*is_single=*/true);
+  }
+  if (context.inputs[0].type != DataType::int8) {
+    return nullptr;
+  }
+  const auto zero = static_cast<int64_t>(context.output().quantization.zero());
+  Centred product = [by = Multiplier::of(double{scales.first} * scales.second / scales.output)](
+                        int64_t a, int64_t b) { return by.times(a * b); };
+  switch (kind) {
+    case IntegerKernel::mul:
+      return product;
+    case IntegerKernel::prelu:
+      return [product, same = rescaled(double{scales.first} / scales.output)](
+                 int64_t a, int64_t b) { return a >= 0 ? same(a, b) : product(a, b); };
+    case IntegerKernel::sigmoid:
+      return zero == -128 ? squashed(scales.first, logistic, 8, 0) : nullptr;
+    case IntegerKernel::tanh:
+      return squashed(scales.first, hyperbolic_tangent, 7, -zero);
+    case IntegerKernel::elu:
+      return tabulated(scales, [](double x, double /*unused*/) {
+        return x < 0 ? std::exp(static_cast<float>(x)) - 1.0F : x;
+      });
+    default:
+      return nullptr;
+  }
+}
+
+// TensorFlow Lite Micro's ReLU6 clamps the stored values, whatever the output's scale.
+std::optional<Limits> relu6_in_tflm(const KernelContext& context) {
+  if (!context.op.numerics.follows_tflm || context.op.type != "clip" ||
+      context.get(attr::range) != Values{0, 6} || context.inputs[0].type == DataType::uint8) {
+    return std::nullopt;
+  }
+  const Values ends =
+      to_stored(context.inputs[0], {whole({2}), {0, 6}}, Ties::away_from_zero).values;
+  return Limits{ends[0], ends[1]};
+}
+
 Centred centred_function(const KernelContext& context, IntegerKernel kind, Scales scales,
                          const ElementFunction& real) {
+  if (Centred own =
+          context.op.numerics.follows_tflm ? as_in_tflm(context, kind, scales) : nullptr) {
+    return own;
+  }
   Centred same = rescaled(scales.first / scales.output);
   const bool is_wide = context.inputs[0].type == DataType::int16;
   const double product_scale = is_wide ? double{scales.first} * scales.second / scales.output
@@ -91,6 +153,9 @@ Centred centred_function(const KernelContext& context, IntegerKernel kind, Scale
   };
   switch (kind) {
     case IntegerKernel::table:
+    case IntegerKernel::sigmoid:
+    case IntegerKernel::tanh:
+    case IntegerKernel::elu:
       return tabulated(scales, real);
     case IntegerKernel::clamp:
       return same;
@@ -132,6 +197,9 @@ ElementFunction in_fixed_point(const KernelContext& context, IntegerKernel kind,
   const Quantization& output = context.output().quantization;
   if (kind != IntegerKernel::requantize || first.scales.size() != 1 || output.scales.size() != 1) {
     context.require_8_or_16_bits(context.op.data_inputs);
+  }
+  if (const std::optional<Limits> limits = relu6_in_tflm(context)) {
+    return [limits = *limits](double a, double /*b*/) { return limits.clamp(a); };
   }
   const Scales scales{static_cast<float>(first.scale()), static_cast<float>(second.scale()),
                       static_cast<float>(output.scale())};

@@ -25,6 +25,10 @@ enum class IntegerKernel {
   prelu,
   leaky_relu,
   hard_swish,
+  // LiteRT has tables for these three, and TensorFlow Lite Micro has arithmetic of its own.
+  sigmoid,
+  tanh,
+  elu,
 };
 
 // Returns the function from stored values to a stored value, or rejects the operator.

@@ -8,6 +8,8 @@
 namespace spillway::ops {
 namespace {
 
+using Q4 = gemmlowp::FixedPoint<std::int32_t, 4>;
+
 constexpr int64_t almost_one = (int64_t{1} << 31) - 1;  // In Q0.
 
 int64_t fixed(double value, int integer_bits) {
@@ -28,6 +30,14 @@ Multiplier Multiplier::of(double factor) {
 int64_t exponential(int64_t value) {
   using Q5 = gemmlowp::FixedPoint<std::int32_t, 5>;
   return gemmlowp::exp_on_negative_values(Q5::FromRaw(static_cast<std::int32_t>(value))).raw();
+}
+
+int64_t logistic(int64_t value) {
+  return gemmlowp::logistic(Q4::FromRaw(static_cast<std::int32_t>(value))).raw();
+}
+
+int64_t hyperbolic_tangent(int64_t value) {
+  return gemmlowp::tanh(Q4::FromRaw(static_cast<std::int32_t>(value))).raw();
 }
 
 Multiplier reciprocal(int64_t value) {

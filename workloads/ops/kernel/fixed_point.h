@@ -48,6 +48,10 @@ struct Multiplier {
 // Takes a Q5 that is not positive, and returns a Q0.
 int64_t exponential(int64_t value);
 
+// Both take a Q4, and return a Q0.
+int64_t logistic(int64_t value);
+int64_t hyperbolic_tangent(int64_t value);
+
 // Takes a Q12 that is at least 1. The result's fraction is a Q0.
 Multiplier reciprocal(int64_t value);
 

@@ -99,14 +99,26 @@ void add_to(Values& totals, const Values& more) {
   std::transform(totals.begin(), totals.end(), more.begin(), totals.begin(), std::plus{});
 }
 
-// The factor that turns a sum of integers into steps of the output.
-double rescale_factor(const KernelContext& context, int64_t channel) {
+double factor_between(const Operator& op, const Tensor& left, const Tensor& right,
+                      const Tensor& output, int64_t channel) {
   // TFLite's older kernels multiply the two scales in single precision.
-  const bool is_old = context.is_fixed_point && context.op.type != "dense" &&
-                      (context.output().type == DataType::uint8 || context.op.type == "matmul");
-  const double both = entry(context.inputs[0].quantization.scales, 0, 1) *
-                      entry(context.inputs[1].quantization.scales, channel, 1);
-  return (is_old ? static_cast<float>(both) : both) / context.output().quantization.scale();
+  const bool is_old = op.type == "dense"
+                          ? op.numerics.follows_tflm && right.quantization.scales.size() == 1
+                          : output.type == DataType::uint8 || op.type == "matmul";
+  const double both =
+      entry(left.quantization.scales, 0, 1) * entry(right.quantization.scales, channel, 1);
+  return (is_old && op.numerics.follows_tflite ? static_cast<float>(both) : both) /
+         output.quantization.scale();
+}
+
+double rescale_factor(const KernelContext& context, int64_t channel) {
+  return factor_between(context.op, context.inputs[0], context.inputs[1], context.output(),
+                        channel);
+}
+
+// Of LiteRT's reference kernels, the fully connected one alone rescales in floating point.
+bool rounds_twice(const KernelContext& context) {
+  return context.is_fixed_point && (context.op.type != "dense" || context.op.numerics.follows_tflm);
 }
 
 std::optional<Rescaling> rescaling_of(const Tile& tile, Channels channels) {
@@ -122,9 +134,8 @@ std::optional<Rescaling> rescaling_of(const Tile& tile, Channels channels) {
       has_bias ? addend(tile, channels, 2, is_bias_real ? tile.real(2) : tile.inputs[2])
                : Values(volume(tile.region));
   const Limits limits = context.stored_limits();
-  Rescaling rescaling{{context.is_fixed_point && context.op.type != "dense",
-                       static_cast<int>(output.quantization.zero()), static_cast<int>(limits.min),
-                       static_cast<int>(limits.max)}};
+  Rescaling rescaling{{rounds_twice(context), static_cast<int>(output.quantization.zero()),
+                       static_cast<int>(limits.min), static_cast<int>(limits.max)}};
   bool fits = true;
   for_each_along(tile.region, channels.output_axis, [&](int64_t position, int64_t channel) {
     const double factor = rescale_factor(context, channel);
@@ -146,7 +157,7 @@ TensorSlice finish_in_fixed_point(const Tile& tile, Channels channels, Values su
     add_to(sums, addend(tile, channels, 2, tile.inputs[2]));
   }
   const Quantization& output = context.output().quantization;
-  const bool is_dense = context.op.type == "dense";
+  const bool rounds_once = !rounds_twice(context);
   const bool has_wide_sums =
       context.inputs[0].type == DataType::int16 &&
       (context.op.data_inputs < 3 || context.inputs[2].type == DataType::int64);
@@ -163,12 +174,11 @@ TensorSlice finish_in_fixed_point(const Tile& tile, Channels channels, Values su
   for_each_along(tile.region, channels.output_axis, [&](int64_t position, int64_t channel) {
     double& sum = sums[position];
     const int64_t index = channel - range.begin;
-    // Of the reference kernels, the fully connected one alone rescales in floating point.
     const auto whole_sum = static_cast<int64_t>(sum);
     const double steps =
-        is_dense ? std::round(sum * factors[index])
-                 : static_cast<double>(has_wide_sums ? multipliers[index].times_wide(whole_sum)
-                                                     : multipliers[index].times(whole_sum));
+        rounds_once ? std::round(sum * factors[index])
+                    : static_cast<double>(has_wide_sums ? multipliers[index].times_wide(whole_sum)
+                                                        : multipliers[index].times(whole_sum));
     sum = limits.clamp(steps + zero);
   });
   return {tile.region, std::move(sums)};
@@ -199,6 +209,11 @@ TensorSlice finish_in_reals(const Tile& tile, Channels channels, Values sums) {
 }
 
 }  // namespace
+
+double rescale_factor(const Graph& graph, const Operator& op, int64_t channel) {
+  return factor_between(op, graph.tensors[op.inputs[0]], graph.tensors[op.inputs[1]],
+                        graph.tensors[op.outputs[0]], channel);
+}
 
 std::unique_ptr<RowAdder> make_row_adder(const Tile& tile, Channels channels,
                                          RowAdder::Layout layout) {

@@ -48,6 +48,10 @@ std::unique_ptr<RowAdder> make_capturing_adder(const Tile& tile, const Values& l
                                                const Values& right_factors,
                                                RowAdder::Layout layout);
 
+// The factor that turns an output channel's sum of integers into steps of the output, in the
+// precision that the operator's `Numerics` imply.
+double rescale_factor(const Graph& graph, const Operator& op, int64_t channel);
+
 // Returns a kernel that lacks only `accumulate`. Its `finish` scales each sum, adds the further
 // inputs, and applies the attributes `gain`, `bias_gain` and `offset`.
 KernelImpl product_kernel(const KernelContext& context, Channels channels, int64_t extent);
