@@ -79,6 +79,8 @@ struct Tensor {
   bool is_pruned = false;                    // --sparsity has set some of its values to zero.
   double stated_zeros = 0;  // The user says that this share of an activation's values is zero.
   std::shared_ptr<const Encoding> encoding;
+  // The constant that the file assigns to a state at start-up. Without one, a state starts at zero.
+  std::shared_ptr<const Tensor> first_value;
   // No pool stores this constant, since it is among the `folded_inputs` of all its readers.
   bool is_folded = false;
 
