@@ -63,13 +63,6 @@ struct Reduction {
   double (*result)(double total) = [](double total) { return total; };
 };
 
-std::vector<int> reduced_axes(const KernelContext& context) {
-  const Category category = context.op.def->category;
-  return category == Category::pool || category == Category::global_pool
-             ? axes_except(context.inputs[0].rank(), {0, context.axis(attr::channel_axis, 1)})
-             : context.axes();
-}
-
 Spans reduced_spans(const Tile& tile, Range part) {
   const Shape& shape = tile.context.inputs[0].shape;
   const std::vector<int> axes = reduced_axes(tile.context);
@@ -99,13 +92,6 @@ KernelImpl accumulating(const KernelContext& context, const Reduction& reduction
               },
           .extent = Spans::cut_extent(context.inputs[0].shape, reduced_axes(context)),
           .word = word};
-}
-
-// TFLite divides the multiplier by the count, keeping as many bits as it can.
-Multiplier divided(Multiplier multiplier, int64_t count) {
-  const int bits = std::min(
-      {63 - std::countl_zero(static_cast<std::uint64_t>(count)), 32, 31 + multiplier.exponent});
-  return {(multiplier.fraction << bits) / count, multiplier.exponent - bits};
 }
 
 TensorSlice finish_total(const Tile& tile, Values sums, bool is_raw, bool averages) {
@@ -203,6 +189,19 @@ OperatorDef reduce_norm_def(const OperatorNames& names, const Reduction& reducti
 }
 
 }  // namespace
+
+std::vector<int> reduced_axes(const KernelContext& context) {
+  const Category category = context.op.def->category;
+  return category == Category::pool || category == Category::global_pool
+             ? axes_except(context.inputs[0].rank(), {0, context.axis(attr::channel_axis, 1)})
+             : context.axes();
+}
+
+Multiplier divided(Multiplier multiplier, int64_t count) {
+  const int bits = std::min(
+      {63 - std::countl_zero(static_cast<std::uint64_t>(count)), 32, 31 + multiplier.exponent});
+  return {(multiplier.fraction << bits) / count, multiplier.exponent - bits};
+}
 
 KernelImpl whole_average_pool_kernel(const KernelContext& context) {
   KernelImpl impl = total_kernel(true)(context);
