@@ -55,8 +55,10 @@ def query() -> list[str]:
 
 def main(build: str, *sources: str) -> int:
     commands = [f"-c={line}" for line in query()]
+    # Templates that nothing uses are never compiled, so they need not be parsed.
+    options = ["-p", build, "--extra-arg=-fdelayed-template-parsing"]
     done = subprocess.run(
-        ["clang-query", "-p", build, *commands, *sources], capture_output=True, text=True
+        ["clang-query", *options, *commands, *sources], capture_output=True, text=True
     )
     if done.returncode == 0 and done.stdout.strip() == "0 matches." and "error" not in done.stderr:
         return 0
