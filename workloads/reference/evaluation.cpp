@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "workloads/graph/analyses/state.h"
 #include "workloads/graph/values/contents.h"
 #include "workloads/ops/kernel/kernel.h"
 #include "workloads/ops/operator_def.h"
@@ -190,10 +191,10 @@ Evaluation evaluate(const Graph& graph, const std::map<TensorId, Values>& given,
   }
   for (TensorId id = 0; id < size_of(tensors); ++id) {
     if (const Tensor& state = tensors[id]; state.role == TensorRole::state) {
-      const TensorSlice slice =
-          given.empty() ? seeded_input(graph, state, seed)
-                        : to_stored(state, {whole(state.shape), Values(volume(state.shape))});
-      result.first_states[id] = result.activations[id] = encode_slice(state, slice);
+      result.first_states[id] = result.activations[id] =
+          given.empty() && !state.first_value
+              ? encode_slice(state, seeded_input(graph, state, seed))
+              : first_bytes(state);
     }
   }
   run_operators(graph, result);

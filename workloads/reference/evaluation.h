@@ -31,7 +31,8 @@ bool has_dynamic_range(const Graph& graph, const Operator& op);
 void check_computable(const Graph& graph);
 
 // `given` holds values of some inputs, in their declared types. The others are seeded.
-// State is seeded too, unless inputs are given: it is then zero, as at a first inference.
+// State starts as at a first inference, but is seeded if it has no first value and no input is
+// given.
 Evaluation evaluate(const Graph& graph, const std::map<TensorId, Values>& given,
                     std::uint64_t seed);
 

@@ -1,5 +1,6 @@
 #include "planner/firmware/calls/call_maker.h"
 
+#include "planner/firmware/calls/block_calls.h"
 #include "planner/plan/access.h"
 #include "planner/plan/facts.h"
 
@@ -148,7 +149,13 @@ void CallMaker::add_use(const Command& command, const KernelUse& use, Call commo
     common.head.kernel = number_of(kernel);
     common.head.parameters = offset_of_parameters(use);
     common.fields[Call::depth] = use.depth;
-    add_tile_calls(tile, common, calls);
+    if (!use.blocks) {
+      add_tile_calls(tile, common, calls);
+      return;
+    }
+    for (const Block& block : use.blocks(tile.space)) {
+      add_block_calls(block, tile.views[0], tile.views[1], common, calls);
+    }
   }
 }
 

@@ -10,5 +10,6 @@ namespace spillway::firmware {
 using LayerFamily = std::optional<Layer>(const Graph& graph, const Operator& op);
 
 LayerFamily custom_layer;
+LayerFamily move_layer;
 
 }  // namespace spillway::firmware

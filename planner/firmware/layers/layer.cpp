@@ -13,6 +13,7 @@ Layer layer_of(const Graph& graph, const Operator& op) {
   // The first family that knows the operator takes it.
   static const std::vector<LayerFamily*> families{
       custom_layer,
+      move_layer,
   };
   for (LayerFamily* family : families) {
     if (std::optional<Layer> layer = family(graph, op)) {

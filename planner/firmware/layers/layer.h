@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "planner/firmware/layers/block.h"
 #include "workloads/graph/graph.h"
 
 namespace spillway::firmware {
@@ -70,6 +71,9 @@ struct KernelUse {
   Axes axes = no_axes;
   int64_t depth = 0;                // The `depth` of a call that takes the whole sum.
   std::vector<KernelInput> inputs;  // There are at most two.
+  // If it is set, it says where each element of a region comes from, and the one input's footprint
+  // does not. The kernel must treat all elements alike.
+  std::function<std::vector<Block>(const Box& region)> blocks;
 };
 
 // A constant that is no kernel's input is folded into the parameters, and is not stored.

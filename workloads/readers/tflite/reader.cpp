@@ -5,6 +5,7 @@
 #include "workloads/readers/fixed_inputs.h"
 #include "workloads/readers/readers.h"
 #include "workloads/readers/tflite/subgraphs/inlining.h"
+#include "workloads/readers/tflite/subgraphs/start_up.h"
 #include "workloads/readers/tflite/subgraphs/subgraphs.h"
 #include "workloads/readers/tflite/unread.h"
 
@@ -92,6 +93,7 @@ class Reader {
     }
     file_.tensors = table_.entries();
     file_.graph_names = table_.graph_names();
+    give_first_values(model_, file_, table_, builder_);
     account_for_other_subgraphs(model_, file_, builder_);
     Graph graph = builder_.finish(outputs);
     tile_block_scales(graph);

@@ -6,9 +6,6 @@
 namespace spillway::readers::tflite_reader {
 namespace {
 
-// A variable's first value comes from a subgraph or a kernel that we do not run.
-constexpr const char* variable_obstacle = "it is state, which is kept between inferences";
-
 // If the tensor is quantized in blocks, returns the indices of the tensors that hold the blocks'
 // scales and zero points.
 Shape block_indices(const tfl::Tensor& tensor) {
@@ -215,7 +212,8 @@ TensorId TensorTable::add_stored(int64_t index) {
     check_shape(tensor.shape);
     tensor.role = source.is_variable() ? TensorRole::state : TensorRole::constant;
     if (source.is_variable()) {
-      tensor.unsupported_reason = variable_obstacle;
+      // Only the kernel that owns it knows how it changes.
+      tensor.unsupported_reason = "it is state, which is kept between inferences";
       return;
     }
     if (source.external_buffer() != 0) {
@@ -259,7 +257,6 @@ TensorId TensorTable::variable(int64_t handle, Tensor model) {
   if (!variables_.contains(variable_name)) {
     model.name = variable_name;
     model.role = TensorRole::state;
-    model.unsupported_reason = variable_obstacle;
     model.storage_key.reset();
     model.values.reset();
     model.contents.reset();

@@ -79,6 +79,7 @@ class TensorTable {
   // state tensor, which takes the shape of `model` on its first use.
   void name_handle(int64_t index, const std::string& variable) { handles_[index] = variable; }
   TensorId variable(int64_t handle, Tensor model);
+  [[nodiscard]] const std::map<std::string, TensorId>& variables() const { return variables_; }
 
  private:
   [[nodiscard]] const tfl::Tensor& entry(int64_t index) const;
