@@ -11,5 +11,7 @@ using LayerFamily = std::optional<Layer>(const Graph& graph, const Operator& op)
 
 LayerFamily custom_layer;
 LayerFamily move_layer;
+LayerFamily plain_convolution_layer;
+LayerFamily plain_matrix_layer;
 
 }  // namespace spillway::firmware

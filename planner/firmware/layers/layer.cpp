@@ -14,6 +14,9 @@ Layer layer_of(const Graph& graph, const Operator& op) {
   static const std::vector<LayerFamily*> families{
       custom_layer,
       move_layer,
+      // These take the products that the tuned kernels leave, so they come after those.
+      plain_convolution_layer,
+      plain_matrix_layer,
   };
   for (LayerFamily* family : families) {
     if (std::optional<Layer> layer = family(graph, op)) {

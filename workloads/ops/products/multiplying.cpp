@@ -1,6 +1,7 @@
 #include "workloads/ops/products/multiplying.h"
 
 #include <cmath>
+#include <map>
 
 #include "workloads/ops/kernel/fixed_point.h"
 #include "workloads/ops/products/dynamic_range.h"
@@ -86,39 +87,26 @@ class TypedRowAdder final : public RowAdder {
   Layout layout_;
 };
 
-double entry(const Values& list, int64_t channel, double fallback) {
-  return list.empty() ? fallback : list[list.size() == 1 ? 0 : channel % size_of(list)];
-}
-
 Values addend(const Tile& tile, Channels channels, int position, const TensorSlice& slice) {
   const bool is_filter_bias = position == 2 && tile.context.op.attributes.has(attr::channel_axis);
   return is_filter_bias ? tile.along(channels.output_axis, slice) : tile.broadcast(position, slice);
+}
+
+// Each element's bias, in the form that `has_real_bias` gives.
+Values biases_of(const Tile& tile, Channels channels) {
+  return tile.context.op.data_inputs < 3
+             ? Values(volume(tile.region))
+             : addend(tile, channels, 2,
+                      has_real_bias(tile.context) ? tile.real(2) : tile.inputs[2]);
 }
 
 void add_to(Values& totals, const Values& more) {
   std::transform(totals.begin(), totals.end(), more.begin(), totals.begin(), std::plus{});
 }
 
-double factor_between(const Operator& op, const Tensor& left, const Tensor& right,
-                      const Tensor& output, int64_t channel) {
-  // TFLite's older kernels multiply the two scales in single precision.
-  const bool is_old = op.type == "dense"
-                          ? op.numerics.follows_tflm && right.quantization.scales.size() == 1
-                          : output.type == DataType::uint8 || op.type == "matmul";
-  const double both =
-      entry(left.quantization.scales, 0, 1) * entry(right.quantization.scales, channel, 1);
-  return (is_old && op.numerics.follows_tflite ? static_cast<float>(both) : both) /
-         output.quantization.scale();
-}
-
-double rescale_factor(const KernelContext& context, int64_t channel) {
-  return factor_between(context.op, context.inputs[0], context.inputs[1], context.output(),
-                        channel);
-}
-
 // Of LiteRT's reference kernels, the fully connected one alone rescales in floating point.
 bool rounds_twice(const KernelContext& context) {
-  return context.is_fixed_point && (context.op.type != "dense" || context.op.numerics.follows_tflm);
+  return context.op.numerics.follows_tflm || (context.is_fixed_point && context.op.type != "dense");
 }
 
 std::optional<Rescaling> rescaling_of(const Tile& tile, Channels channels) {
@@ -127,12 +115,8 @@ std::optional<Rescaling> rescaling_of(const Tile& tile, Channels channels) {
   if (bits_of(output.type) != 8 || !output.is_scaled() || context.op.data_inputs > 3) {
     return std::nullopt;
   }
-  const bool has_bias = context.op.data_inputs > 2;
-  const bool is_bias_real = has_bias && !context.is_fixed_point &&
-                            (is_float(context.inputs[2].type) || context.inputs[2].is_scaled());
-  const Values biases =
-      has_bias ? addend(tile, channels, 2, is_bias_real ? tile.real(2) : tile.inputs[2])
-               : Values(volume(tile.region));
+  const bool is_bias_real = has_real_bias(context);
+  const Values biases = biases_of(tile, channels);
   const Limits limits = context.stored_limits();
   Rescaling rescaling{{rounds_twice(context), static_cast<int>(output.quantization.zero()),
                        static_cast<int>(limits.min), static_cast<int>(limits.max)}};
@@ -194,26 +178,57 @@ TensorSlice finish_in_reals(const Tile& tile, Channels channels, Values sums) {
     add_to(are_integers && !is_float(bias.type) && !bias.is_scaled() ? sums : biases,
            addend(tile, channels, position, tile.real(position)));
   }
-  const double left_scale = are_integers ? entry(context.inputs[0].quantization.scales, 0, 1) : 1;
+  const double left_scale =
+      are_integers ? channel_entry(context.inputs[0].quantization.scales, 0, 1) : 1;
   const Values none;
   const Values& right_scales = are_integers ? context.inputs[1].quantization.scales : none;
   const Values gains = context.get(attr::gain);
   const Values bias_gains = context.get(attr::bias_gain);
   const Values offsets = context.get(attr::offset);
   for_each_along(tile.region, channels.output_axis, [&](int64_t position, int64_t channel) {
-    const double gain = left_scale * entry(right_scales, channel, 1) * entry(gains, channel, 1);
-    sums[position] = gain * sums[position] + entry(bias_gains, channel, 1) * biases[position] +
-                     entry(offsets, channel, 0);
+    const double gain =
+        left_scale * channel_entry(right_scales, channel, 1) * channel_entry(gains, channel, 1);
+    sums[position] = gain * sums[position] +
+                     channel_entry(bias_gains, channel, 1) * biases[position] +
+                     channel_entry(offsets, channel, 0);
   });
   return context.stored({tile.region, std::move(sums)});
 }
 
-}  // namespace
-
-double rescale_factor(const Graph& graph, const Operator& op, int64_t channel) {
-  return factor_between(op, graph.tensors[op.inputs[0]], graph.tensors[op.inputs[1]],
-                        graph.tensors[op.outputs[0]], channel);
+// An int8 product of another format is finished as it would be after a conversion for TFLM, if it
+// can be.
+TensorSlice finish_as_converted(const Tile& tile, Channels channels, const Values& sums) {
+  const KernelContext& context = tile.context;
+  TensorSlice result = finish_in_reals(tile, channels, sums);
+  const auto is_int8 = [](const Tensor& one) {
+    return one.type == DataType::int8 && one.is_scaled();
+  };
+  if (!is_int8(context.inputs[0]) || !is_int8(context.inputs[1]) || !is_int8(context.output()) ||
+      context.output().quantization.axis != no_axis || !sums_integers(context, channels) ||
+      context.op.data_inputs > 3 || context.op.attributes.has(attr::band) ||
+      context.op.activation == "tanh") {
+    return result;
+  }
+  const std::optional<Limits> limits = integer_result_limits(context);
+  const Values biases = biases_of(tile, channels);
+  std::map<std::pair<int64_t, double>, std::optional<IntegerResult>> known;
+  for_each_along(tile.region, channels.output_axis, [&](int64_t position, int64_t channel) {
+    const auto [found, is_new] = known.try_emplace({channel, biases[position]});
+    std::optional<IntegerResult>& rule = found->second;
+    if (is_new) {
+      rule = integer_result(context, channel, biases[position]);
+    }
+    if (rule && limits) {
+      const int64_t steps =
+          rule->multiplier.times(static_cast<int64_t>(sums[position]) + rule->bias);
+      result.values[position] =
+          limits->clamp(static_cast<double>(steps) + context.output().quantization.zero());
+    }
+  });
+  return result;
 }
+
+}  // namespace
 
 std::unique_ptr<RowAdder> make_row_adder(const Tile& tile, Channels channels,
                                          RowAdder::Layout layout) {
@@ -247,7 +262,9 @@ KernelImpl product_kernel(const KernelContext& context, Channels channels, int64
   return {.finish =
               [channels](const Tile& tile, const Values& sums) {
                 return tile.context.is_fixed_point ? finish_in_fixed_point(tile, channels, sums)
-                                                   : finish_in_reals(tile, channels, sums);
+                       : tile.context.op.numerics.follows_tflm
+                           ? finish_as_converted(tile, channels, sums)
+                           : finish_in_reals(tile, channels, sums);
               },
           .extent = extent,
           .word = context.word(as_integers),

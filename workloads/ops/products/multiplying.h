@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "workloads/ops/kernel/kernel_context.h"
+#include "workloads/ops/products/channel_results.h"
 
 namespace spillway::ops {
 
@@ -47,10 +48,6 @@ std::unique_ptr<RowAdder> make_row_adder(const Tile& tile, Channels channels,
 std::unique_ptr<RowAdder> make_capturing_adder(const Tile& tile, const Values& left_factors,
                                                const Values& right_factors,
                                                RowAdder::Layout layout);
-
-// The factor that turns an output channel's sum of integers into steps of the output, in the
-// precision that the operator's `Numerics` imply.
-double rescale_factor(const Graph& graph, const Operator& op, int64_t channel);
 
 // Returns a kernel that lacks only `accumulate`. Its `finish` scales each sum, adds the further
 // inputs, and applies the attributes `gain`, `bias_gain` and `offset`.

@@ -1,0 +1,95 @@
+#include "workloads/ops/products/channel_results.h"
+
+#include <cmath>
+
+#include "workloads/graph/values/contents.h"
+
+namespace spillway::ops {
+namespace {
+
+double factor_between(const Operator& op, const Tensor& left, const Tensor& right,
+                      const Tensor& output, int64_t channel) {
+  // TFLite's older kernels multiply the two scales in single precision.
+  const bool is_old = op.type == "dense"
+                          ? op.numerics.follows_tflm && right.quantization.scales.size() == 1
+                          : output.type == DataType::uint8 || op.type == "matmul";
+  const double both = channel_entry(left.quantization.scales, 0, 1) *
+                      channel_entry(right.quantization.scales, channel, 1);
+  return (is_old && op.numerics.follows_tflite ? static_cast<float>(both) : both) /
+         output.quantization.scale();
+}
+
+double setting_for(const KernelContext& context, Key<Values> key, int64_t channel,
+                   double fallback) {
+  return channel_entry(context.get(key), channel, fallback);
+}
+
+}  // namespace
+
+double channel_entry(const Values& list, int64_t channel, double fallback) {
+  return list.empty() ? fallback : list[list.size() == 1 ? 0 : channel % size_of(list)];
+}
+
+double rescale_factor(const KernelContext& context, int64_t channel) {
+  return factor_between(context.op, context.inputs[0], context.inputs[1], context.output(),
+                        channel);
+}
+
+double rescale_factor(const Graph& graph, const Operator& op, int64_t channel) {
+  return factor_between(op, graph.tensors[op.inputs[0]], graph.tensors[op.inputs[1]],
+                        graph.tensors[op.outputs[0]], channel);
+}
+
+bool has_real_bias(const KernelContext& context) {
+  return context.op.data_inputs > 2 && !context.is_fixed_point &&
+         (is_float(context.inputs[2].type) || context.inputs[2].is_scaled());
+}
+
+Values channel_biases(const KernelContext& context, int64_t channels) {
+  Values given;
+  if (context.op.data_inputs > 2) {
+    const TensorSlice stored = values_of(context.inputs[2]);
+    given = (has_real_bias(context) ? to_real(context.inputs[2], stored) : stored).values;
+  }
+  Values biases(channels);
+  for (int64_t channel = 0; channel < channels; ++channel) {
+    biases[channel] = channel_entry(given, channel, 0);
+  }
+  return biases;
+}
+
+RealResult real_result(const KernelContext& context, int64_t channel, double bias) {
+  const double gain = channel_entry(context.inputs[0].quantization.scales, 0, 1) *
+                      channel_entry(context.inputs[1].quantization.scales, channel, 1) *
+                      setting_for(context, attr::gain, channel, 1);
+  const double bias_gain =
+      has_real_bias(context) ? setting_for(context, attr::bias_gain, channel, 1) : gain;
+  return {gain, bias_gain * bias + setting_for(context, attr::offset, channel, 0)};
+}
+
+std::optional<IntegerResult> integer_result(const KernelContext& context, int64_t channel,
+                                            double bias) {
+  const RealResult real = real_result(context, channel, bias);
+  const double steps = real.bias == 0 ? 0 : std::round(real.bias / real.gain);
+  if (!(steps >= -0x1p31 && steps < 0x1p31)) {
+    return std::nullopt;
+  }
+  const double gain = setting_for(context, attr::gain, channel, 1);
+  return IntegerResult{static_cast<int64_t>(steps),
+                       Multiplier::of(rescale_factor(context, channel) * gain)};
+}
+
+std::optional<Limits> integer_result_limits(const KernelContext& context) {
+  const Limits limits = context.stored_limits();
+  const Values grid = context.get(attr::rounds_to);
+  if (grid.empty()) {
+    return limits;
+  }
+  const Quantization& output = context.output().quantization;
+  if (grid[0] != output.scale()) {
+    return std::nullopt;
+  }
+  return Limits{limits.clamp(grid[1] + output.zero()), limits.clamp(grid[2] + output.zero())};
+}
+
+}  // namespace spillway::ops
