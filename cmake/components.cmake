@@ -40,6 +40,7 @@ spillway_component(analysis NAMESPACE planner FOLDERS planner/analysis planner/e
 # One question, and its answer.
 spillway_component(report NAMESPACE report FOLDERS sim/report USES support)
 spillway_component(engine NAMESPACE sim FOLDERS sim/engine USES cost reference rtl)
+spillway_component(codegen NAMESPACE codegen FOLDERS sim/codegen USES firmware reference)
 spillway_component(imports NAMESPACE imports FOLDERS sim/imports USES analysis report
   LINKS ${FDT_LIBRARY} PkgConfig::Re2)
 spillway_component(study NAMESPACE study FOLDERS sim/study USES engine imports)
@@ -49,6 +50,7 @@ spillway_component(scenario NAMESPACE scenario FOLDERS sim/scenario USES options
 # The commands, each with its flags, its logic and its reports.
 spillway_component(run NAMESPACE run FOLDERS sim/run sim/run/scenario USES scenario)
 spillway_component(advise NAMESPACE advise FOLDERS sim/advise USES run)
+spillway_component(compile NAMESPACE compile FOLDERS sim/compile USES run codegen)
 spillway_component(diagnose NAMESPACE imports FOLDERS sim/imports/diagnose sim/imports/replay
   USES options)
 spillway_component(probe NAMESPACE probe FOLDERS sim/probe USES options)
@@ -58,4 +60,5 @@ spillway_component(sweep NAMESPACE sweep FOLDERS sim/sweep USES run
   LINKS PkgConfig::MuParser PkgConfig::Re2)
 spillway_component(regress NAMESPACE regress FOLDERS sim/regress USES sweep
   LINKS pugixml::pugixml)
-spillway_component(cli NAMESPACE cli FOLDERS sim/cli USES advise diagnose calibrate regress)
+spillway_component(cli NAMESPACE cli FOLDERS sim/cli
+  USES advise compile diagnose calibrate regress)

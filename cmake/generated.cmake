@@ -6,6 +6,9 @@ spillway_embed(spillway_spec hw built_in_parts configs/parts/*.yaml)
 spillway_embed(spillway_spec hw built_in_technologies configs/technologies/*.yaml)
 spillway_embed(spillway_spec hw built_in_sram_tables configs/technologies/*.csv)
 spillway_embed(spillway_rtl rtl rtl_sources rtl/dma/* rtl/psram/* rtl/npu/* rtl/harness/*)
+spillway_embed(spillway_codegen codegen runtime_sources
+  runtime/*/*.h runtime/*/*/*.h runtime/*/*/*/*.h)
+spillway_embed(spillway_codegen codegen templates sim/codegen/templates/*.in)
 spillway_embed(spillway_report report page_parts
   sim/report/page.* sim/run/run.js sim/run/scenario/scenario.js
   sim/sweep/review/*.js ${CHART_JS})

@@ -8,6 +8,7 @@
 #include "models/spec/silicon/technology.h"
 #include "sim/advise/command.h"
 #include "sim/calibrate/command.h"
+#include "sim/compile/command.h"
 #include "sim/imports/diagnose/command.h"
 #include "sim/imports/replay/command.h"
 #include "sim/probe/command.h"
@@ -75,6 +76,7 @@ const std::vector<options::Command>& commands() {
       run::analyze_command(),
       run::run_command(),
       advise::advise_command(),
+      compile::compile_command(),
       run::check_command(),
       sweep::sweep_command(),
       regress::regress_command(),

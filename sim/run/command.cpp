@@ -3,6 +3,7 @@
 #include "planner/plan/file/file.h"
 #include "sim/options/table.h"
 #include "sim/run/report.h"
+#include "sim/run/saving.h"
 #include "sim/run/scenario/command.h"
 #include "sim/scenario/scenario.h"
 #include "sim/study/arrays/array_files.h"
@@ -22,43 +23,8 @@ Flag graph_output_flag() {
 }
 
 options::Flags output_flags() {
-  return {{"-o,--output", "FILE", "Saves the plan, if it passes", for_output},
-          {"--emit-schedule", "FILE", "Saves the planner's decisions", for_output},
-          graph_output_flag(),
-          {"--html", "FILE", "Saves a report with pictures, as one file", for_output}};
-}
-
-// Returns the names of the files that were asked for, but that this result cannot give.
-Names save_files(const FlagValues& given, const study::Request& request,
-                 const study::Result& result) {
-  if (!result.simulation) {
-    study::guard_all_but_the_model(request);
-  }
-  Names unsaved;
-  const auto save = [&](const std::string& flag, bool is_possible,
-                        const std::function<std::string()>& content) {
-    if (const std::optional<std::string> path = given.last(flag)) {
-      is_possible ? write_atomically(*path, content()) : unsaved.push_back(*path);
-    }
-  };
-  if (const std::optional<std::string> folder = given.last("--save-outputs")) {
-    result.passes() ? study::save_outputs(*folder, *result.verification)
-                    : unsaved.push_back(*folder);
-  }
-  const bool has_plan = result.passes() && result.has_plan();
-  save("--output", has_plan, [&] {
-    return plan_as_json(result.graph, result.platform, result.plan(), result.model.options);
-  });
-  save("--trace", has_plan, [&] { return trace_report(result); });
-  save("--html", true, [&] { return html_report(result); });
-  save("--emit-graph", true, [&] {
-    return planner::problem_as_json(
-        {result.graph, &result.platform, request.planner_options, request.model});
-  });
-  save("--emit-schedule", result.analysis && result.analysis->schedule, [&] {
-    return planner::schedule_as_json(result.graph, result.platform, *result.analysis->schedule);
-  });
-  return unsaved;
+  const Flag plan{"-o,--output", "FILE", "Saves the plan, if it passes", for_output};
+  return options::joined({options::Flags{plan}, side_output_flags()});
 }
 
 options::Reply answer_inspect(const FlagValues& given) {
@@ -84,17 +50,11 @@ options::Reply answer_to_depth(const FlagValues& given) {
   const Names notices = options::notes_on_idle_flags(given);
   study::Result result = study::run_study(request);
   result.graph.notices.insert(result.graph.notices.begin(), notices.begin(), notices.end());
-  const Names unsaved = save_files(given, request, result);
-  options::Reply reply{
-      given.has("--json") ? json_report(result) : text_report(result, given.has("--verbose")),
-      result.passes()};
-  if (!unsaved.empty()) {
-    reply.complaint = fmt::format("{} is not written, since {}", join(unsaved),
-                                  !result.passes()              ? "the answer is no"
-                                  : result.graph.is_precompiled ? "a compiled model has no plan"
-                                                                : "a saved plan has no schedule");
-  }
-  return reply;
+  const Names unsaved = save_files(given, request, result, "--output");
+  return {.output = given.has("--json") ? json_report(result)
+                                        : text_report(result, given.has("--verbose")),
+          .passes = result.passes(),
+          .complaint = complaint_about(unsaved, result)};
 }
 
 options::Reply answer_check(const FlagValues& given) {
@@ -105,6 +65,54 @@ options::Reply answer_check(const FlagValues& given) {
 }
 
 }  // namespace
+
+options::Flags side_output_flags() {
+  return {{"--emit-schedule", "FILE", "Saves the planner's decisions", for_output},
+          graph_output_flag(),
+          {"--html", "FILE", "Saves a report with pictures, as one file", for_output}};
+}
+
+Names save_files(const FlagValues& given, const study::Request& request,
+                 const study::Result& result, const std::string& plan_flag) {
+  if (!result.simulation) {
+    study::guard_all_but_the_model(request);
+  }
+  Names unsaved;
+  const auto save = [&](const std::string& flag, bool is_possible,
+                        const std::function<std::string()>& content) {
+    if (const std::optional<std::string> path = given.last(flag)) {
+      is_possible ? write_atomically(*path, content()) : unsaved.push_back(*path);
+    }
+  };
+  if (const std::optional<std::string> folder = given.last("--save-outputs")) {
+    result.passes() ? study::save_outputs(*folder, *result.verification)
+                    : unsaved.push_back(*folder);
+  }
+  const bool has_plan = result.passes() && result.has_plan();
+  save(plan_flag, has_plan, [&] {
+    return plan_as_json(result.graph, result.platform, result.plan(), result.model.options);
+  });
+  save("--trace", has_plan, [&] { return trace_report(result); });
+  save("--html", true, [&] { return html_report(result); });
+  save("--emit-graph", true, [&] {
+    return planner::problem_as_json(
+        {result.graph, &result.platform, request.planner_options, request.model});
+  });
+  save("--emit-schedule", result.analysis && result.analysis->schedule, [&] {
+    return planner::schedule_as_json(result.graph, result.platform, *result.analysis->schedule);
+  });
+  return unsaved;
+}
+
+std::string complaint_about(const Names& unsaved, const study::Result& result) {
+  if (unsaved.empty()) {
+    return "";
+  }
+  return fmt::format("{} is not written, since {}", join(unsaved),
+                     !result.passes()              ? "the answer is no"
+                     : result.graph.is_precompiled ? "a compiled model has no plan"
+                                                   : "a saved plan has no schedule");
+}
 
 options::Command inspect_command() {
   return {"inspect",

@@ -1,0 +1,54 @@
+// Generates the files of a model's firmware from a checked plan. Nothing here touches the disk.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "planner/plan/plan.h"
+
+namespace spillway::codegen {
+
+struct Options {
+  std::string name = "net";
+  bool has_self_test = true;
+  // The model and the flags with which `run` predicts this firmware. A profile prints them.
+  Names request;
+};
+
+struct File {
+  std::string path;  // It starts from the firmware's folder.
+  std::string text;
+};
+
+struct Sizes {
+  Bytes fast;
+  Bytes slow;
+  Bytes state;
+  Bytes weights;
+  Bytes parameters;
+  Bytes table;
+
+  [[nodiscard]] Bytes flash() const { return weights + parameters + table; }
+};
+
+struct Firmware {
+  std::string name;
+  std::vector<File> files;
+  Sizes sizes;
+  Names kernels;
+  int64_t calls = 0;  // In one inference, copies included.
+  int64_t copies = 0;
+  Names notices;
+};
+
+// The graph must be as the runtime `spillway` has prepared it, and the plan must fit.
+Firmware generate(const Graph& graph, const Platform& platform, const Plan& plan,
+                  const Options& options);
+
+// The words in the first line of a generated file that say whose it is. A file that all the models
+// in a folder share has no model's name.
+std::string signature(const std::string& name);
+
+std::string self_test_path(const std::string& name);
+
+}  // namespace spillway::codegen

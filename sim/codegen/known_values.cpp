@@ -1,0 +1,86 @@
+#include "sim/codegen/known_values.h"
+
+#include "workloads/graph/analyses/state.h"
+#include "workloads/reference/evaluation.h"
+
+namespace spillway::codegen {
+namespace {
+
+// A streaming model's state takes a few inferences to reach its outputs.
+constexpr int runs_with_state = 8;
+
+bool lacks_scales(const Graph& graph) {
+  return std::ranges::any_of(graph.tensors, [](const Tensor& tensor) {
+    return tensor.is_stand_in && tensor.quantization == Quantization::unknown();
+  });
+}
+
+std::string real_zeros(const Tensor& tensor) {
+  return encode_slice(tensor,
+                      to_stored(tensor, {whole(tensor.shape), Values(volume(tensor.shape))}));
+}
+
+std::map<TensorId, std::string> first_states_of(const Graph& graph) {
+  std::map<TensorId, std::string> states;
+  for (TensorId id = 0; id < size_of(graph.tensors); ++id) {
+    if (const Tensor& tensor = graph.tensors[id]; tensor.role == TensorRole::state) {
+      if (!tensor.unsupported_reason.empty()) {
+        reject("the state '{}' has no first value: {}", tensor.name, tensor.unsupported_reason);
+      }
+      states[id] = first_bytes(tensor);
+    }
+  }
+  return states;
+}
+
+KnownRun run_of(const reference::Evaluation& evaluation) {
+  KnownRun run;
+  for (const TensorId id : evaluation.graph.inputs) {
+    run.inputs.emplace_back(evaluation.bytes(id));
+  }
+  for (const TensorId id : evaluation.graph.outputs) {
+    run.outputs.emplace_back(evaluation.bytes(id));
+  }
+  return run;
+}
+
+KnownValues evaluated(const Graph& graph, bool wants_runs) {
+  reference::check_computable(graph);
+  reference::Evaluation evaluation = reference::evaluate(graph, {}, 0);
+  KnownValues known{.graph = evaluation.graph, .first_states = first_states_of(evaluation.graph)};
+  if (wants_runs && known.first_states.empty()) {
+    known.runs.push_back(run_of(evaluation));
+  } else if (wants_runs) {
+    // That evaluation started from a seeded state, and firmware does not.
+    for (const auto& [id, bytes] : known.first_states) {
+      evaluation.activations[id] = bytes;
+    }
+    while (size_of(known.runs) < runs_with_state) {
+      evaluation = reference::evaluate_next(evaluation);
+      known.runs.push_back(run_of(evaluation));
+    }
+  }
+  return known;
+}
+
+}  // namespace
+
+KnownValues known_values_of(const Graph& graph, bool wants_runs) {
+  if (lacks_scales(graph)) {
+    return at_place("the model has no scales, and an inference cannot find them",
+                    [&] { return evaluated(graph, wants_runs); });
+  }
+  KnownValues known{.graph = graph, .first_states = first_states_of(graph)};
+  try {
+    return wants_runs ? evaluated(graph, true) : known;
+  } catch (const InputError& error) {
+    known.why_no_outputs = printable(error.what());
+  }
+  KnownRun& run = known.runs.emplace_back();
+  for (const TensorId id : graph.inputs) {
+    run.inputs.push_back(real_zeros(graph.tensors[id]));
+  }
+  return known;
+}
+
+}  // namespace spillway::codegen
