@@ -10,6 +10,9 @@ namespace spillway::firmware {
 using LayerFamily = std::optional<Layer>(const Graph& graph, const Operator& op);
 
 LayerFamily custom_layer;
+LayerFamily elementwise_layer;
+LayerFamily pool_layer;
+LayerFamily softmax_layer;
 LayerFamily move_layer;
 LayerFamily plain_convolution_layer;
 LayerFamily plain_matrix_layer;

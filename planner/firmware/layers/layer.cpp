@@ -13,6 +13,9 @@ Layer layer_of(const Graph& graph, const Operator& op) {
   // The first family that knows the operator takes it.
   static const std::vector<LayerFamily*> families{
       custom_layer,
+      elementwise_layer,
+      pool_layer,
+      softmax_layer,
       move_layer,
       // These take the products that the tuned kernels leave, so they come after those.
       plain_convolution_layer,
