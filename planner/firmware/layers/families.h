@@ -9,6 +9,7 @@ namespace spillway::firmware {
 // types or settings the kernels lack.
 using LayerFamily = std::optional<Layer>(const Graph& graph, const Operator& op);
 
+LayerFamily convolution_layer;
 LayerFamily custom_layer;
 LayerFamily elementwise_layer;
 LayerFamily pool_layer;

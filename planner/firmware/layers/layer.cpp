@@ -17,6 +17,7 @@ Layer layer_of(const Graph& graph, const Operator& op) {
       pool_layer,
       softmax_layer,
       move_layer,
+      convolution_layer,
       // These take the products that the tuned kernels leave, so they come after those.
       plain_convolution_layer,
       plain_matrix_layer,

@@ -1,5 +1,6 @@
 #include "workloads/ops/products/channel_results.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "workloads/graph/values/contents.h"
@@ -22,6 +23,12 @@ double factor_between(const Operator& op, const Tensor& left, const Tensor& righ
 double setting_for(const KernelContext& context, Key<Values> key, int64_t channel,
                    double fallback) {
   return channel_entry(context.get(key), channel, fallback);
+}
+
+bool needs_result_table(const KernelContext& context) {
+  const Values grid = context.get(attr::rounds_to);
+  return !grid.empty() && grid[0] != context.output().quantization.scale() &&
+         grid[2] - grid[1] == 255;
 }
 
 }  // namespace
@@ -71,12 +78,37 @@ std::optional<IntegerResult> integer_result(const KernelContext& context, int64_
                                             double bias) {
   const RealResult real = real_result(context, channel, bias);
   const double steps = real.bias == 0 ? 0 : std::round(real.bias / real.gain);
+  const double output_scale = context.output().quantization.scale();
+  const double scale = needs_result_table(context) ? context.get(attr::rounds_to)[0] : output_scale;
+  constexpr int64_t max_bias = 1 << 30;
+  if (!context.is_fixed_point && std::isfinite(real.bias) && std::abs(steps) > max_bias) {
+    // A result beyond 512 steps saturates, whatever its zero point.
+    const double result = std::min(std::abs(real.bias) / scale, 512.0);
+    return IntegerResult{real.bias < 0 ? -max_bias : max_bias, Multiplier::of(result / max_bias),
+                         true};
+  }
   if (!(steps >= -0x1p31 && steps < 0x1p31)) {
     return std::nullopt;
   }
-  const double gain = setting_for(context, attr::gain, channel, 1);
-  return IntegerResult{static_cast<int64_t>(steps),
-                       Multiplier::of(rescale_factor(context, channel) * gain)};
+  const double gain = setting_for(context, attr::gain, channel, 1) * (output_scale / scale);
+  Multiplier multiplier = Multiplier::of(rescale_factor(context, channel) * std::abs(gain));
+  // The tuned kernels tell a negative fraction by its top two bits, so it must be below -1/2.
+  if (gain < 0 && multiplier.fraction != 0) {
+    multiplier.fraction = -std::max<int64_t>(multiplier.fraction, (1 << 30) + 1);
+  }
+  return IntegerResult{static_cast<int64_t>(steps), multiplier};
+}
+
+std::optional<ResultTable> integer_result_table(const KernelContext& context) {
+  if (!needs_result_table(context)) {
+    return std::nullopt;
+  }
+  const Values grid = context.get(attr::rounds_to);
+  TensorSlice reals{whole({256})};
+  for (int step = 0; step < 256; ++step) {
+    reals.values.push_back((grid[1] + step) * grid[0]);
+  }
+  return ResultTable{-128 - grid[1], context.stored(std::move(reals)).values};
 }
 
 std::optional<Limits> integer_result_limits(const KernelContext& context) {

@@ -36,14 +36,25 @@ RealResult real_result(const KernelContext& context, int64_t channel, double bia
 struct IntegerResult {
   int64_t bias = 0;
   Multiplier multiplier;
+  bool is_raised = false;
 };
 
-// Returns nothing if the bias does not fit in 32 bits.
+// Returns nothing if a TFLite layer's bias does not fit in 32 bits. In any other layer, a gain that
+// is next to nothing beside the bias is raised until the bias fits, and `is_raised` says so.
 std::optional<IntegerResult> integer_result(const KernelContext& context, int64_t channel,
                                             double bias);
 
 // The range of the stored integers. Returns nothing if the results are rounded to another scale
 // before their activation, which a clamp alone cannot do.
 std::optional<Limits> integer_result_limits(const KernelContext& context);
+
+// Where results are rounded to another 8-bit scale before their activation, `integer_result` gives
+// steps of that scale. They are saturated as int8 with this zero point, and then looked up.
+struct ResultTable {
+  double zero = 0;
+  Values outputs;  // The first is for -128.
+};
+
+std::optional<ResultTable> integer_result_table(const KernelContext& context);
 
 }  // namespace spillway::ops

@@ -210,6 +210,7 @@ TensorSlice finish_as_converted(const Tile& tile, Channels channels, const Value
     return result;
   }
   const std::optional<Limits> limits = integer_result_limits(context);
+  const std::optional<ResultTable> table = integer_result_table(context);
   const Values biases = biases_of(tile, channels);
   std::map<std::pair<int64_t, double>, std::optional<IntegerResult>> known;
   for_each_along(tile.region, channels.output_axis, [&](int64_t position, int64_t channel) {
@@ -218,12 +219,14 @@ TensorSlice finish_as_converted(const Tile& tile, Channels channels, const Value
     if (is_new) {
       rule = integer_result(context, channel, biases[position]);
     }
-    if (rule && limits) {
-      const int64_t steps =
-          rule->multiplier.times(static_cast<int64_t>(sums[position]) + rule->bias);
-      result.values[position] =
-          limits->clamp(static_cast<double>(steps) + context.output().quantization.zero());
+    if (!rule || (!limits && !table)) {
+      return;
     }
+    const auto steps = static_cast<double>(
+        rule->multiplier.times(static_cast<int64_t>(sums[position]) + rule->bias));
+    result.values[position] =
+        table ? table->outputs[std::lround(std::clamp(steps + table->zero + 128, 0.0, 255.0))]
+              : limits->clamp(steps + context.output().quantization.zero());
   });
   return result;
 }
