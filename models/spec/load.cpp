@@ -171,10 +171,15 @@ class Reader {
     return core;
   }
 
+  [[nodiscard]] bool has_one_core() const {
+    return runtime_.find("arena") != nullptr && runtime_.at("arena").text() == firmware_runtime;
+  }
+
   // Returns the engines that the runtime can use, each merged with the keys of its part.
   std::vector<YamlNode> usable_engines() {
     std::vector<YamlNode> engines;
     bool has_npu = false;
+    bool has_core = false;
     for (const YamlNode& own : parts("engines")) {
       const auto [whole, part_kind] = with_part(own, engine_kinds(), options_.files);
       const std::string_view kind = part_kind.name;
@@ -193,7 +198,11 @@ class Reader {
             fmt::format("{} has 'kernels' of its own, so it does not use those of {}", node.name,
                         runtime_.name));
       }
-      if (is_idle) {
+      if (kind == "mcu" && std::exchange(has_core, true) && has_one_core()) {
+        platform_.notices.push_back(
+            fmt::format("{} runs on one core, so {} is left out", runtime_.name, node.name));
+        undriven_.push_back(node);
+      } else if (is_idle) {
         platform_.notices.push_back(
             fmt::format("{} does not drive {}, which is left out", runtime_.name, node.name));
         undriven_.push_back(node);
@@ -202,15 +211,21 @@ class Reader {
         engines.push_back(node);
       }
     }
-    // A runtime that needs an NPU is refused on a chip with none. The platform's usual runtime is
-    // the exception: if the user removes the NPU, it falls back on the core.
+    if (!has_npu) {
+      refuse_runtime_of_npu();
+    }
+    return engines;
+  }
+
+  // A runtime that needs an NPU is refused on a chip with none. The platform's usual runtime is the
+  // exception: if the user removes the NPU, it falls back on the core.
+  void refuse_runtime_of_npu() const {
     if (const YamlNode* family = runtime_.find("drives");
-        family != nullptr && family->text() != "any" && !has_npu &&
+        family != nullptr && family->text() != "any" &&
         runtime_.name != platform_.usual_runtime.name) {
       reject("the runtime {} needs an NPU of the family {}, and {} has none", runtime_.name,
              family->text(), platform_.name);
     }
-    return engines;
   }
 
   void settle_runtime(const std::vector<YamlNode>& engines) {
@@ -428,16 +443,40 @@ class Reader {
   Frequency system_clock_;
   Names taken_names_;
   std::vector<YamlNode> traffic_;
-  std::vector<YamlNode> undriven_;  // These are the NPUs that the runtime cannot use.
+  std::vector<YamlNode> undriven_;  // These are the NPUs and cores that the runtime cannot use.
   Silicon silicon_;
 };
+
+// Whether this is a real chip with no NPU, whose own runtime could not execute a fused plan.
+bool needs_firmware(const YamlNode& document, const InputFiles& files) {
+  const auto is_npu = [&files](const YamlNode& engine) {
+    return with_part(engine, engine_kinds(), files).second.name == "npu";
+  };
+  const auto grows = [](const YamlNode& memory) {
+    return Keys{memory, {}, {}}.optional_flag("grows");
+  };
+  const YamlNode usual = runtime_node(document.at("runtime"), document, files);
+  return to_lower(usual.at("planner").text()) != "fused" && document.find("imports") == nullptr &&
+         std::ranges::none_of(document.section("engines"), is_npu) &&
+         std::ranges::none_of(document.section("memories"), grows);
+}
 
 }  // namespace
 
 Platform load_platform(const std::string& name_or_path, const PlatformOptions& options) {
-  return Reader{platform_document(name_or_path, options.settings, options.runtime, options.files),
-                options, printable(platform_name_of(name_or_path))}
-      .read();
+  PlatformDocument document =
+      platform_document(name_or_path, options.settings, options.runtime, options.files);
+  if (options.prefers_firmware && options.runtime.empty() &&
+      layer_of(options.settings).find("runtime") == nullptr &&
+      needs_firmware(document.keys, options.files)) {
+    document = platform_document(name_or_path, options.settings, std::string{firmware_runtime},
+                                 options.files);
+    document.notices.push_back(
+        fmt::format("--planner fused selects the runtime {}, which is what 'spillway compile' "
+                    "writes; --runtime names another",
+                    firmware_runtime));
+  }
+  return Reader{std::move(document), options, printable(platform_name_of(name_or_path))}.read();
 }
 
 }  // namespace spillway::inline hw

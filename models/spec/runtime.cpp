@@ -86,6 +86,7 @@ YamlNode runtime_node(const YamlNode& reference, const YamlNode& document,
                       "skips_fallback",
                       "drives",
                       "call",
+                      "copy",
                       "invoke_time",
                       "build",
                       "scale",
@@ -135,7 +136,8 @@ RuntimeSpec read_runtime(const YamlNode& runtime, const Names& known_planners,
                         : Preemption::commands,
       .keeps_arenas_apart = keys.optional_flag("keeps_arenas_apart")};
   if (const YamlNode* arena = runtime.find("arena")) {
-    spec.arena = known_arenas.empty() ? ArenaModel{arena->text()}
+    spec.arena = known_arenas.empty() ? ArenaModel{.name = arena->text(),
+                                                   .is_firmware = arena->text() == firmware_runtime}
                                       : known_arenas[arena->choice(names_of(known_arenas))];
   }
   return spec;

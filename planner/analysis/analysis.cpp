@@ -3,6 +3,7 @@
 #include "planner/analysis/overflow.h"
 #include "planner/checker/checker.h"
 #include "planner/cost/lower_bound.h"
+#include "planner/firmware/sizes.h"
 #include "planner/plan/jobs.h"
 #include "planner/plan/overheads.h"
 #include "planner/schedule/engine_choice.h"
@@ -80,6 +81,25 @@ void add_min_sram_and_footprint(const Graph& graph, const Platform& platform,
   analysis.footprint = std::move(use);
 }
 
+// Firmware has the very sizes of its plan, so its table is built here. This returns a failure if
+// the firmware cannot execute the plan.
+std::optional<Failure> add_firmware_footprint(const Graph& graph, Demand& demand,
+                                              Analysis& analysis) {
+  MemoryUse& use = analysis.footprint.value();
+  use.arena = firmware::pool_bytes(analysis.plan, PoolKind::fast);
+  use.planned = use.arena - total_of(use.persistent);
+  try {
+    const firmware::Program program = firmware::program_of(graph, analysis.plan);
+    demand.flash = use.flash = firmware::flash_sizes(analysis.plan, program).portions();
+  } catch (const InputError& error) {
+    use.is_flash_estimated = true;
+    return Failure{
+        FailureKind::unsupported,
+        printable(fmt::format("{}; --runtime ideal plans without firmware", error.what()))};
+  }
+  return std::nullopt;
+}
+
 // Places a checked plan's overheads, and works out its facts and its failures.
 Analysis account_for(const Graph& graph, const Platform& platform, Plan plan,
                      std::optional<Bytes> min_for_tensors = {}, const Layout& layout = {}) {
@@ -93,9 +113,15 @@ Analysis account_for(const Graph& graph, const Platform& platform, Plan plan,
     demand.scratch_ends[pool] = reserved_peak(analysis.plan, pool);
   }
   add_min_sram_and_footprint(graph, platform, min_for_tensors, demand, analysis);
-  analysis.failures = overflows(graph, platform, demand, layout);
+  const bool is_firmware = platform.runtime.is_firmware();
+  const std::optional<Failure> unsupported =
+      is_firmware ? add_firmware_footprint(graph, demand, analysis) : std::nullopt;
+  analysis.failures =
+      unsupported ? std::vector{*unsupported} : overflows(graph, platform, demand, layout);
 
-  const Bytes overhead = facts.peak(PoolKind::fast) - peak_of(analysis.plan, PoolKind::fast);
+  // The stages' peaks already have the scratch of firmware.
+  const Bytes overhead =
+      is_firmware ? Bytes{} : facts.peak(PoolKind::fast) - peak_of(analysis.plan, PoolKind::fast);
   for (int stage = 0; stage < analysis.plan.stages; ++stage) {
     if (facts.stages[stage].peak + overhead > platform.pool_size(PoolKind::fast)) {
       analysis.oversized_stages.push_back(stage);
@@ -118,6 +144,11 @@ std::optional<Analysis> overflow_without_lowering(const Graph& graph, const Plat
     demand.peaks[PoolKind::fast] = platform.fast_pool_for(demand.peaks[PoolKind::fast]);
   }
   add_min_sram_and_footprint(graph, platform, proposal.min_sram, demand, analysis);
+  if (platform.runtime.is_firmware()) {
+    // Without commands there is no table, so the flash is not judged.
+    analysis.footprint.value().is_flash_estimated = true;
+    demand.flash.clear();
+  }
   analysis.failures = overflows(graph, platform, demand, layout);
   return analysis.failures.empty() ? std::nullopt : std::optional{std::move(analysis)};
 }

@@ -34,7 +34,12 @@ Crowding most_crowded(const Graph& graph, const Layout& layout, PoolKind pool) {
   }
   Bytes largest;
   for (const Slot& slot : layout.slots) {
-    if (slot.pool == pool && slot.block.first <= moment && moment <= slot.block.last) {
+    if (slot.pool != pool || moment < slot.block.first || slot.block.last < moment) {
+      continue;
+    }
+    if (slot.is_scratch) {
+      crowding.scratch += slot.block.size;
+    } else {
       crowding.weights += graph.tensors[slot.tensor].is_constant() ? slot.block.size : Bytes{};
       crowding.largest = slot.block.size > largest ? slot.tensor : crowding.largest;
       largest = std::max(largest, slot.block.size);
@@ -58,7 +63,9 @@ FailureKind kind_for(PoolKind pool) {
 
 Failure flash_overflow(const Platform& platform, const Demand& demand) {
   const Bytes needed = total_of(demand.flash);
-  const std::string who = platform.runtime.arena ? "the stored model needs "
+  const std::string who = platform.runtime.is_firmware()
+                              ? "the weights, the parameters and the table need "
+                          : platform.runtime.arena ? "the stored model needs "
                           : demand.flash.size() > 1 && demand.flash[1].name == "scales"
                               ? "the weights and their scales need "
                               : "the weights need ";

@@ -15,6 +15,7 @@ std::optional<std::string> find_fault(const Graph& graph, const Platform& platfo
     check_online_turns(subject, histories);
     check_reuse(subject, histories);
     check_reservations(subject, histories);
+    check_scratch(subject, histories);
     check_frames(subject, histories);
   } catch (const Fault& found) {
     return found.what();

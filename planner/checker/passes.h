@@ -27,6 +27,9 @@ void check_reuse(const Subject& subject, const Histories& histories);
 // In a real runtime's own layout, no reservation takes the room of a buffer that is in use.
 void check_reservations(const Subject& subject, const Histories& histories);
 
+// In compiled firmware, each kernel has enough scratch, which overlaps nothing that is live.
+void check_scratch(const Subject& subject, const Histories& histories);
+
 // Frames in flight spoil nothing of each other's, and weights that are loaded once stay intact.
 void check_frames(const Subject& subject, const Histories& histories);
 

@@ -117,6 +117,9 @@ void add_compute_times(const Graph& graph, const Platform& platform,
 
 Bytes min_read(const Graph& graph, const Operator& op, int position) {
   const Tensor& tensor = graph.tensors[op.inputs[position]];
+  if (tensor.is_folded) {
+    return {};
+  }
   const Box output = graph.whole_output(op);
   Shape touched = extents(graph.input_region(op, position, output));
   for (int axis = 0; axis < tensor.rank(); ++axis) {

@@ -10,6 +10,7 @@
 #include <queue>
 
 #include "planner/cost/command_cost.h"
+#include "planner/plan/firmware/dispatch.h"
 #include "planner/plan/frames/frames.h"
 #include "planner/plan/jobs.h"
 
@@ -190,20 +191,32 @@ void add_frame(const Plan& plan, int frame, Timeline& timeline) {
 
 PlanEstimate estimate_plan(const Graph& graph, const Platform& platform, const Plan& plan) {
   CacheGuess caches{platform};
-  Timeline timeline{platform, size_of(plan.commands), [&](CommandId id) {
-                      return estimate_command(graph, platform, plan, id, caches);
+  // If a core must start each copy, those starts take the lower numbers, and so go first.
+  const std::optional<CopyStart> start = copy_start_of(platform);
+  const int base = start ? size_of(plan.commands) : 0;
+  const JobEstimate of_start =
+      start ? estimate_job(platform, start->core, {.setup = start->cycles}, caches) : JobEstimate{};
+  Timeline timeline{platform, base + size_of(plan.commands), [&](CommandId id) {
+                      return id < base ? of_start
+                                       : estimate_command(graph, platform, plan, id - base, caches);
                     }};
   for (CommandId id = 0; id < size_of(plan.commands); ++id) {
+    const int engine = plan.commands[id].engine;
+    const bool is_started = start && platform.engines[engine].dma() != nullptr;
     for (const CommandId earlier : plan.commands[id].waits_for) {
-      timeline.add_wait(earlier, id);
+      timeline.add_wait(base + earlier, is_started ? id : base + id);
     }
-    timeline.add(id, plan.commands[id].engine);
+    if (is_started) {
+      timeline.add_wait(id, base + id);
+      timeline.add(id, start->core);
+    }
+    timeline.add(base + id, engine);
   }
   PlanEstimate estimate = timeline.run();
   std::vector<double> ends(plan.stages);
   for (CommandId id = 0; id < size_of(plan.commands); ++id) {
     if (const Command& command = plan.commands[id]; !command.is_transfer()) {
-      ends[command.stage] = std::max(ends[command.stage], timeline.end_of(id));
+      ends[command.stage] = std::max(ends[command.stage], timeline.end_of(base + id));
     }
   }
   double previous = 0;

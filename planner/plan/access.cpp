@@ -92,7 +92,8 @@ AccessPattern tile_pattern(const Tensor& tensor, const Access& access, const Buf
 // normalisation reads all of them again.
 std::optional<Box> region_read(const Graph& graph, const Command& command, int position) {
   const Operator& op = graph.operators[command.op];
-  if (command.kind == CommandKind::view && position == 0) {
+  if ((command.kind == CommandKind::view && position == 0) ||
+      contains(op.folded_inputs, position)) {
     return std::nullopt;
   }
   Box region = graph.input_region(op, position, command.region);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "planner/plan/cache_guess.h"
+#include "planner/plan/firmware/scratch.h"
 #include "planner/plan/fused_jobs.h"
 #include "planner/plan/jobs.h"
 
@@ -73,6 +74,16 @@ Bytes max_scratch(const Plan& plan) {
   return max;
 }
 
+void add_scratch_to_peaks(const Plan& plan, std::vector<StageFacts>& stages) {
+  for (StageFacts& stage : stages) {
+    for (const OperatorId op : stage.operators) {
+      if (const Reservation* room = scratch_room(plan, op)) {
+        stage.peak = std::max(stage.peak, room->offset + room->size);
+      }
+    }
+  }
+}
+
 template <class Item>
 Bytes highest_end(const std::vector<Item>& items, PoolKind pool) {
   Bytes end;
@@ -140,8 +151,10 @@ PlanFacts facts_of(const Graph& graph, const Platform& platform, const Plan& pla
     facts.peaks[pool] = peak_of(plan, pool);
   }
   Bytes& fast = facts.peaks[PoolKind::fast];
-  fast = plan.is_runtime_layout ? std::max(fast, reserved_peak(plan, PoolKind::fast))
-                                : platform.fast_pool_for(fast);
+  const bool has_scratch_inside = platform.runtime.is_firmware();
+  fast = plan.is_runtime_layout || has_scratch_inside
+             ? std::max(fast, reserved_peak(plan, PoolKind::fast))
+             : platform.fast_pool_for(fast);
   const std::vector<OperatorId> served = operators_served(plan);
   std::map<std::pair<int, OperatorId>, int> calls;
   CacheGuess caches{platform};
@@ -192,6 +205,9 @@ PlanFacts facts_of(const Graph& graph, const Platform& platform, const Plan& pla
     }
   }
   facts.layers.resize(graph.operators.size());
+  if (has_scratch_inside) {
+    add_scratch_to_peaks(plan, facts.stages);
+  }
   for (const StageFacts& stage : facts.stages) {
     facts.tiled_stages += stage.tiles > 1 ? 1 : 0;
     facts.tiles += stage.tiles > 1 ? stage.tiles : 0;

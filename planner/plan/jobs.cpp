@@ -100,6 +100,13 @@ bool is_joined_in_place(const Platform& platform, const Plan& plan, const Operat
          });
 }
 
+// Our own compiler, like an NPU's, leaves no trace of a view in its commands.
+bool is_compiled_away(const Platform& platform, const Plan& plan, const Command& command) {
+  return command.kind == CommandKind::view &&
+         (platform.runtime.is_firmware() ||
+          (plan.is_runtime_layout && platform.engines[command.engine].npu() != nullptr));
+}
+
 // Moves the streams that lie wholly within the inner part of a runtime's arena to that memory.
 void use_inner_memory(const Platform& platform, Job& job) {
   const Pool& pool = platform.pool(PoolKind::fast);
@@ -203,10 +210,7 @@ Job job_of(const Graph& graph, const Platform& platform, const Plan& plan, const
   if (call.operands.empty() && engine.dma() != nullptr) {
     return {};
   }
-  // An NPU's compiler leaves no trace of a view in its commands.
-  const bool is_compiled_away =
-      command.kind == CommandKind::view && plan.is_runtime_layout && engine.npu() != nullptr;
-  if (is_compiled_away ||
+  if (is_compiled_away(platform, plan, command) ||
       (!command.is_transfer() &&
        is_joined_in_place(platform, plan, graph.operators[command.op], accesses))) {
     return {};

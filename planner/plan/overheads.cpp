@@ -1,6 +1,9 @@
 #include "planner/plan/overheads.h"
 
+#include <cmath>
+
 #include "planner/plan/facts.h"
+#include "planner/plan/firmware/dispatch.h"
 #include "planner/plan/jobs.h"
 #include "workloads/graph/analyses/precision.h"
 
@@ -171,7 +174,8 @@ void use_scratch(const Platform& platform, const Reservation& scratch, const Com
   // A real library may have scratch that the timing of its kernels does not know. Such scratch is
   // written once and read once.
   const bool is_in_loops = is_first && job.scratch.size > Bytes{0};
-  if (!is_in_loops && scratch.engine != Reservation::any_engine) {
+  if (!is_in_loops &&
+      (scratch.engine != Reservation::any_engine || platform.runtime.is_firmware())) {
     return;
   }
   const Bytes size = is_in_loops ? std::min(job.scratch.size, scratch.size) : scratch.size;
@@ -190,6 +194,10 @@ void use_scratch(const Platform& platform, const Reservation& scratch, const Com
 }  // namespace
 
 void place_overheads(const Graph& graph, const Platform& platform, Plan& plan) {
+  if (platform.runtime.is_firmware()) {
+    place_parameters(graph, plan);  // The plan has its own places for the scratch.
+    return;
+  }
   if (!plan.is_runtime_layout) {
     place_scratch_and_records(graph, platform, plan);
   }
@@ -198,13 +206,19 @@ void place_overheads(const Graph& graph, const Platform& platform, Plan& plan) {
 
 void add_overhead_streams(const Graph& graph, const Platform& platform, const Plan& plan,
                           const Command& command, const std::vector<Access>& accesses, Job& job) {
-  if (!plan.reserved.empty() && plan.reserved.back().use == ReservedFor::scales) {
+  const McuSpec* core = platform.engines[command.engine].mcu();
+  if (command.is_transfer() && command.kind != CommandKind::unpack && core != nullptr &&
+      core->copy_cycles) {
+    job.setup = Cycles{std::llround(*core->copy_cycles)};
+  }
+  if (platform.runtime.is_firmware()) {
+    add_firmware_costs(graph, platform, plan, command, accesses, job);
+  } else if (!plan.reserved.empty() && plan.reserved.back().use == ReservedFor::scales) {
     for (const Access& access : accesses) {
       read_scales(graph, platform, plan, command, access, job);
     }
   }
-  if (command.is_transfer() || command.kind == CommandKind::view ||
-      platform.engines[command.engine].mcu() == nullptr) {
+  if (command.is_transfer() || command.kind == CommandKind::view || core == nullptr) {
     return;
   }
   bool is_first = true;  // The loops work in the first of a kernel's buffers.

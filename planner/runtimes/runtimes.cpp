@@ -17,6 +17,7 @@ const std::vector<RuntimeRow>& runtime_table() {
       {{.name = "microtvm", .own_planner = "untiled"}, deploy_with_microtvm},
       {{.name = "esp-dl", .own_planner = "untiled"}, deploy_with_esp_dl},
       {{.name = "tigris"}, deploy_with_tigris},
+      {{.name = "spillway", .is_firmware = true}, deploy_as_firmware},
   };
   return table;
 }

@@ -13,6 +13,6 @@ Deployment deploy(const ArenaModel& model, const Graph& graph, const RuntimeTarg
 using DeployFunction = Deployment(const Graph& graph, const RuntimeTarget& target);
 
 DeployFunction deploy_with_tflm, deploy_with_vela, deploy_with_x_cube_ai, deploy_with_neural_art,
-    deploy_with_microtvm, deploy_with_esp_dl, deploy_with_tigris;
+    deploy_with_microtvm, deploy_with_esp_dl, deploy_with_tigris, deploy_as_firmware;
 
 }  // namespace spillway::runtimes

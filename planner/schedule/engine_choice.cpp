@@ -11,7 +11,9 @@ namespace {
 std::optional<std::string> unreachable_pool(const Graph& graph, const Operator& op,
                                             const EngineSpec& engine, WeightUse weights) {
   for (const TensorId id : op.inputs) {
-    const bool is_in_place = graph.tensors[id].is_constant() && weights == WeightUse::in_place;
+    const Tensor& input = graph.tensors[id];
+    const bool is_in_place =
+        input.is_folded || (input.is_constant() && weights == WeightUse::in_place);
     const PoolKind pool = is_in_place ? PoolKind::weights : PoolKind::fast;
     if (!engine.reaches(pool)) {
       return fmt::format("{} cannot work from the {} pool", engine.name, to_string(pool));
@@ -154,8 +156,10 @@ std::optional<int> copy_engine(const Platform& platform, PoolKind from, PoolKind
 }
 
 std::optional<int> transfer_engine(const Platform& platform, CommandKind kind, PoolKind other) {
-  return kind == CommandKind::unpack ? first_core(platform)
-                                     : copy_engine(platform, other, PoolKind::fast);
+  // Compiled firmware gets a streamed input from a callback, which the core runs.
+  const bool needs_core = kind == CommandKind::unpack ||
+                          (kind == CommandKind::receive && platform.runtime.is_firmware());
+  return needs_core ? first_core(platform) : copy_engine(platform, other, PoolKind::fast);
 }
 
 std::vector<Command> share_out(const Graph& graph, const Platform& platform,

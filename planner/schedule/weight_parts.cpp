@@ -36,7 +36,8 @@ WeightReaders::WeightReaders(const Graph& graph, const Schedule& schedule)
     for (const Step& step : stages_[stage].steps) {
       const std::vector<TensorId>& inputs = graph.operators[step.op].inputs;
       for (int position = 0; position < size_of(inputs); ++position) {
-        if (graph.tensors[inputs[position]].is_constant()) {
+        if (const Tensor& input = graph.tensors[inputs[position]];
+            input.is_constant() && !input.is_folded) {
           readers_[roots[inputs[position]]].push_back({stage, &step, position});
         }
       }

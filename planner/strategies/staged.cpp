@@ -194,6 +194,11 @@ class Stager {
         blocks.push_back(one.block);
       }
     }
+    for (int moment = 0; moment < size_of(steps); ++moment) {
+      if (const Bytes scratch = whole_scratch(graph_, steps[moment]); scratch > Bytes{0}) {
+        blocks.push_back({moment, moment, scratch});
+      }
+    }
     for (const TensorId id :
          options_.compress ? weights_of(graph_, steps) : std::vector<TensorId>{}) {
       blocks.push_back({0, size_of(steps) - 1, graph_.tensors[id].bytes()});
@@ -217,9 +222,12 @@ class Stager {
       const Tensor& tensor = nest.group().tensor_of(operand);
       if ((tensor.role == TensorRole::activation &&
            !is_fast_io(nest.group().operands()[operand].tensor)) ||
-          (tensor.is_constant() && options_.compress)) {
+          (tensor.is_constant() && !tensor.is_folded && options_.compress)) {
         blocks.push_back({.size = window_in(stage, nest, operand).size});
       }
+    }
+    if (const Bytes scratch = nest.scratch_size(); scratch > Bytes{0}) {
+      blocks.push_back({.size = scratch});
     }
     return state_ + pack(blocks, alignment_).peak;
   }

@@ -121,6 +121,33 @@ std::pair<const Operator*, const Tensor*> culprit_of(const Advice& advice) {
   return largest;
 }
 
+struct CompileCommand {
+  std::string subject;
+  std::string command;
+};
+
+// Takes the best lever that is our own firmware for the board and the model as they are. If no such
+// lever helps, it takes the request itself.
+std::optional<CompileCommand> compile_command(const Advice& advice) {
+  const auto compiles = [](const study::Result& result) {
+    return result.passes() && result.platform.runtime.is_firmware();
+  };
+  const auto best = std::ranges::find_if(advice.tried, [&](const TriedWhatIf& tried) {
+    return tried.effect <= Effect::faster && tried.what_if.change <= Change::system &&
+           compiles(tried.result);
+  });
+  const bool has_lever = best != advice.tried.end();
+  if (!has_lever && !compiles(advice.as_asked)) {
+    return std::nullopt;
+  }
+  const study::Request& request = has_lever ? best->what_if.request : advice.request;
+  Names words = options::flags_of(request);
+  words.insert(words.begin(), {"spillway", "compile", request.model});
+  words.insert(words.end(), {"-o", "net", "--name", "net"});
+  return CompileCommand{has_lever ? "with " + best->what_if.name : "as asked",
+                        command_line(std::move(words))};
+}
+
 }  // namespace
 
 std::string text_report(const Advice& advice) {
@@ -163,10 +190,14 @@ std::string text_report(const Advice& advice) {
         "\nA verdict marked ? depends on the assumptions. A change of structure needs a re-export, "
         "but keeps the answers.";
   }
-  return text + fmt::format(
-                    "\nA lever that changes the model alters its answers, and needs a re-export. "
-                    "To run one:\n  spillway run {} FLAGS\n",
-                    command_line({advice.request.model}));
+  text += fmt::format(
+      "\nA lever that changes the model alters its answers, and needs a re-export. "
+      "To run one:\n  spillway run {} FLAGS\n",
+      command_line({advice.request.model}));
+  if (const std::optional<CompileCommand> compile = compile_command(advice)) {
+    text += fmt::format("\nTo compile it {}:\n  {}\n", compile->subject, compile->command);
+  }
+  return text;
 }
 
 std::string json_report(const Advice& advice) {
@@ -187,6 +218,8 @@ std::string json_report(const Advice& advice) {
     report["must_shrink"] = {
         {"operator", op->name}, {"tensor", tensor->name}, {"bytes", tensor->bytes().count}};
   }
+  const std::optional<CompileCommand> compile = compile_command(advice);
+  report["compile_command"] = compile ? Json(compile->command) : Json{};
   report["as_asked"] = std::move(as_asked);
   return json_text(report);
 }

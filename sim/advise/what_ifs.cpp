@@ -1,5 +1,6 @@
 #include "sim/advise/what_ifs.h"
 
+#include "models/spec/loading/document.h"
 #include "sim/advise/npu/npu_what_ifs.h"
 #include "sim/run/larger_pools.h"
 #include "workloads/graph/analyses/precision.h"
@@ -16,6 +17,7 @@ class WhatIfList {
     // No pool and no plan gives a runtime an operator that it lacks.
     if (result_.fails_by(planner::FailureKind::unsupported)) {
       add_runtimes();
+      add_firmware();
       add_int8(true);
       return std::move(what_ifs_);
     }
@@ -29,6 +31,10 @@ class WhatIfList {
       what_ifs_.insert(what_ifs_.end(), of_npus.begin(), of_npus.end());
     }
     add_runtimes();
+    // Unless a runtime is named, the lever of the fused planner brings ours with it.
+    if (!request_.platform_options.runtime.empty()) {
+      add_firmware();
+    }
     // No plan and no clock changes what the driver refuses online.
     if (!is_refused_online()) {
       add_planning();
@@ -74,6 +80,18 @@ class WhatIfList {
     }
   }
 
+  // Our own firmware runs on any core, but would leave an NPU idle.
+  void add_firmware() {
+    const auto is_npu = [](const EngineSpec& engine) { return engine.npu() != nullptr; };
+    const std::string name = fmt::format("the runtime {}", firmware_runtime);
+    if (platform_.runtime.arena && !platform_.runtime.is_firmware() &&
+        std::ranges::none_of(platform_.engines, is_npu) && index_named(what_ifs_, name) < 0) {
+      study::Request& request = add(name, Change::system).request;
+      request.platform_options.runtime = firmware_runtime;
+      request.plan_source = study::BuiltInPlanner{};
+    }
+  }
+
   void add_planning() {
     Names names = names_of(planner::planners());
     if (platform_.runtime.own_planner() == cascades_planner) {
@@ -81,7 +99,14 @@ class WhatIfList {
     }
     for (const std::string& name : names) {
       if (name != study::planner_name(request_, platform_.runtime)) {
-        add(fmt::format("the {} planner", name)).request.plan_source = study::BuiltInPlanner{name};
+        study::Request& request = add(fmt::format("the {} planner", name)).request;
+        request.plan_source = study::BuiltInPlanner{name};
+        // A runtime that only --planner fused has selected must not change with the planner.
+        if (platform_.runtime.is_firmware() && !platform_.usual_runtime.is_firmware() &&
+            request.platform_options.runtime.empty() &&
+            layer_of(request.platform_options.settings).find("runtime") == nullptr) {
+          request.platform_options.runtime = firmware_runtime;
+        }
       }
     }
     // A plan for throughput is never worse at that than the plan for latency.
@@ -195,12 +220,12 @@ class WhatIfList {
     PlatformOptions options = request_.platform_options;
     options.pool_sizes[PoolKind::fast] = {platform_.pool_size(PoolKind::fast), "-m"};
     options.pool_sizes[PoolKind::slow].reset();
-    Platform full = study::platform_for(result_.graph, request_.platform, options);
+    Platform full = study::platform_for(result_.model.graph, request_.platform, options);
     if (!full.has_pool(PoolKind::slow)) {
       // A platform may declare a slow pool of size 0, which exists only if a size is asked for.
       constexpr Bytes plenty{int64_t{1} << 30};
       options.pool_sizes[PoolKind::slow] = {plenty, "-m", true};
-      full = study::platform_for(result_.graph, request_.platform, options);
+      full = study::platform_for(result_.model.graph, request_.platform, options);
     }
     Bytes size = full.pool_size(PoolKind::slow);
     if (size == Bytes{0}) {

@@ -15,8 +15,10 @@ Dispatcher::Dispatcher(const sc_core::sc_module_name& name, const Platform& plat
       coalescer_{platform, exact},
       chip_{"chip", platform, coalescer_, rtl},
       ready_(platform.engines.size()),
+      to_start_(platform.engines.size()),
       uses_(platform.engines.size()) {
   for (int engine = 0; engine < size_of(platform.engines); ++engine) {
+    is_dma_.push_back(platform.engines[engine].dma() != nullptr);
     for (int number = 0; number < chip_.engine(engine).channels(); ++number) {
       Channel& channel = channels_.emplace_back();
       channel.engine = engine;
@@ -100,15 +102,21 @@ Duration Dispatcher::active_time(int engine) const {
   return use.before + (use.commands > 0 ? now() - use.since : Duration{});
 }
 
-void Dispatcher::queue(CommandRef command) {
+void Dispatcher::queue(CommandRef command, bool is_started) {
   const Inference& inference = running_.at(command.inference);
-  ready_[inference.program->steps[command.command].engine].emplace(
-      -inference.priority, command.inference, command.command);
+  const int engine = inference.program->steps[command.command].engine;
+  const std::optional<int> starter = inference.program->starter;
+  Turns& turns = starter && is_dma_[engine] && !is_started ? to_start_[*starter] : ready_[engine];
+  turns.emplace(-inference.priority, command.inference, command.command);
 }
 
 void Dispatcher::hand_out(CommandRef cause) {
   for (Channel& channel : channels_) {
-    auto& turns = ready_[channel.engine];
+    Turns& own = ready_[channel.engine];
+    Turns& copies = to_start_[channel.engine];
+    const bool starts =
+        !copies.empty() && (own.empty() || std::get<0>(copies.top()) <= std::get<0>(own.top()));
+    Turns& turns = starts ? copies : own;
     if (channel.command || turns.empty()) {
       continue;
     }
@@ -116,7 +124,8 @@ void Dispatcher::hand_out(CommandRef cause) {
     turns.pop();
     Inference& inference = running_.at(number);
     channel.command = CommandRef{number, id};
-    channel.job = inference.program->job_of(id);
+    channel.starts_after = starts ? std::optional{cause} : std::nullopt;
+    channel.job = starts ? inference.program->start : inference.program->job_of(id);
     coalescer_.enter(channel.job, channel.engine);
     if (EngineUse& use = uses_[channel.engine]; use.commands++ == 0) {
       use.since = now();
@@ -172,9 +181,29 @@ JobResult Dispatcher::run_job(Channel& channel, const Program& program) {
   return result;
 }
 
+void Dispatcher::free_channel(Channel& channel) {
+  coalescer_.leave(channel.job);
+  channel.command.reset();
+  if (EngineUse& use = uses_[channel.engine]; --use.commands == 0) {
+    use.before += now() - use.since;
+  }
+}
+
+// A start has no record of its own. It shows as a gap before the commands that follow it.
+void Dispatcher::start_copy(Channel& channel) {
+  chip_.engine(channel.engine).execute(channel.job, channel.number);
+  queue(channel.command.value(), true);
+  free_channel(channel);
+  hand_out(channel.starts_after.value());
+}
+
 void Dispatcher::carry_out(Channel& channel) {
   while (!channel.command) {
     wait(channel.assigned);
+  }
+  if (channel.starts_after) {
+    start_copy(channel);
+    return;
   }
   const auto [number, id] = *channel.command;
   Inference& inference = running_.at(number);
@@ -197,11 +226,7 @@ void Dispatcher::carry_out(Channel& channel) {
       inference.record.stalls.push_back({id, stall_cause, time});
     }
   }
-  coalescer_.leave(channel.job);
-  channel.command.reset();
-  if (EngineUse& use = uses_[channel.engine]; --use.commands == 0) {
-    use.before += now() - use.since;
-  }
+  free_channel(channel);
   release_followers(inference, {number, id});
   traffic_since_progress_ = 0;
   if (is_last) {

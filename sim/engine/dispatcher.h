@@ -13,6 +13,7 @@ namespace spillway::sim {
 
 // A command starts as soon as those that it waits for are done and its engine has a channel free.
 // The higher priority goes first, then the earlier inference, and then the earlier command.
+// Where a core must start a copy, it does so between its own commands, ahead of the next.
 class Dispatcher : public sc_core::sc_module {
  protected:
   // With `exact`, every bus burst is a transaction. `rtl` may be null.
@@ -59,6 +60,9 @@ class Dispatcher : public sc_core::sc_module {
     int number = 0;
     std::optional<CommandRef> command;
     Job job;
+    // It is set while the channel only starts the command for a DMA engine, to the command whose
+    // end allowed that.
+    std::optional<CommandRef> starts_after;
     sc_core::sc_event assigned;
   };
 
@@ -70,10 +74,13 @@ class Dispatcher : public sc_core::sc_module {
 
   // The negated priority, the inference and the command. The least goes first.
   using Turn = std::tuple<int, int, CommandId>;
+  using Turns = std::priority_queue<Turn, std::vector<Turn>, std::greater<>>;
 
   const Followers& followers_in(const Program& program);
   int wait_for_previous(int previous, const Program::Step& step, CommandRef command);
-  void queue(CommandRef command);
+  void queue(CommandRef command, bool is_started = false);
+  void start_copy(Channel& channel);
+  void free_channel(Channel& channel);
   void release_followers(Inference& inference, CommandRef ended);
   void carry_out(Channel& channel);
   JobResult run_job(Channel& channel, const Program& program);
@@ -83,8 +90,11 @@ class Dispatcher : public sc_core::sc_module {
   Coalescer coalescer_;
   Chip chip_;
   std::deque<Channel> channels_;
-  std::vector<std::priority_queue<Turn, std::vector<Turn>, std::greater<>>> ready_;  // By engine.
-  std::vector<EngineUse> uses_;                                                      // By engine.
+  // These four are indexed by engine.
+  std::vector<Turns> ready_;
+  std::vector<Turns> to_start_;  // A core has yet to start these copies.
+  std::vector<bool> is_dma_;
+  std::vector<EngineUse> uses_;
   std::map<const Program*, Followers> followers_;
   std::map<int, Inference> running_;  // By number.
   int admitted_ = 0;

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "planner/plan/firmware/dispatch.h"
 #include "planner/plan/frames/frames.h"
 #include "planner/plan/jobs.h"
 
@@ -24,6 +25,10 @@ Program frame_program(const Graph& graph, const Platform& platform, const Plan& 
     return job;
   };
   Program program{.job_of = job_at};
+  if (const std::optional<CopyStart> start = copy_start_of(platform)) {
+    program.starter = start->core;
+    program.start.setup = start->cycles;
+  }
   for (const Command& command : plan.commands) {
     program.steps.push_back({command.engine, command.waits_for, command.waits_for_previous});
   }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "planner/cost/period_bound.h"
+#include "planner/plan/firmware/dispatch.h"
 #include "planner/plan/frames/frames.h"
 #include "planner/plan/jobs.h"
 #include "sim/engine/frames/frames.h"
@@ -30,6 +31,26 @@ std::vector<EngineTimes> engine_times(const Platform& platform, const Plan& plan
     times[engine].stall = active - times[engine].busy;
   }
   return times;
+}
+
+// The core's starts of copies are not commands. On the critical path they are the gaps.
+void add_copy_starts(const Platform& platform, const Plan& plan, const CopyStart& start,
+                     Simulation& simulation) {
+  for (const Command& command : plan.commands) {
+    if (platform.engines[command.engine].dma() != nullptr) {
+      simulation.engines[start.core].busy += start.time;
+    }
+  }
+  const std::vector<CommandRecord>& records = simulation.record.commands;
+  const std::string& core = platform.engines[start.core].name;
+  for (const CommandId id : simulation.critical_commands) {
+    const CommandId before = records[id].started_by.command;
+    const Duration gap = records[id].start - (before >= 0 ? records[before].end : Duration{});
+    if (gap > Duration{}) {
+      simulation.critical_path[core] += gap;
+      simulation.stages[plan.commands[id].stage].critical_path[core] += gap;
+    }
+  }
 }
 
 void assign_rows(std::vector<StageTimes>& stages) {
@@ -156,6 +177,9 @@ Simulation simulate(const Graph& graph, const Platform& platform, const Plan& pl
       simulation.critical_path[resource] += time;
       simulation.stages[plan.commands[id].stage].critical_path[resource] += time;
     }
+  }
+  if (const std::optional<CopyStart> start = copy_start_of(platform)) {
+    add_copy_starts(platform, plan, *start, simulation);
   }
   simulation.energy = energy_of(platform, simulation);
   if (is_for_throughput) {

@@ -286,6 +286,16 @@ class Verifier {
             decode_slice(graph_.tensors[access.tensor], access.region, running.bytes[i]);
       }
     }
+    // No command reads what is folded into the parameters, but the kernel needs its values.
+    const Operator& op = graph_.operators[command.op];
+    for (const int position : op.folded_inputs) {
+      const TensorId id = op.inputs[position];
+      if (const Box region = graph_.input_region(op, position, command.region);
+          volume(region) > 0) {
+        inputs[position] =
+            decode_slice(graph_.tensors[id], region, constant_bytes(graph_, id, region));
+      }
+    }
     return inputs;
   }
 

@@ -65,6 +65,10 @@ std::vector<Option> make_table() {
            [](std::optional<double> zeros) { return share_of_zeros_text(*zeros); })},
       {Group::model, Flag{"--allow-custom-ops", "", "Prices unknown operators by their bytes"},
        bind_switch([](auto& r) -> auto& { return r.model_options.allow_custom_ops; })},
+      {Group::model,
+       Flag{"--custom", "TYPE", "Compiled firmware leaves these operators to a hook; repeatable",
+            repeatable},
+       bind_list([](auto& r) -> auto& { return r.model_options.custom_types; })},
 
       {Group::planner,
        Flag{"--planner", "NAME", join(names_of(planner::planners())) + " (default: the runtime's)"},

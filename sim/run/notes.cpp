@@ -49,6 +49,18 @@ void note_online_softmax(const Plan& plan, Names& notices) {
   }
 }
 
+void note_copy_hooks(const Platform& platform, const Plan& plan, Names& notices) {
+  const auto copy = std::ranges::find_if(plan.commands, [&platform](const Command& command) {
+    return platform.engines[command.engine].dma() != nullptr;
+  });
+  if (platform.runtime.is_firmware() && copy != plan.commands.end()) {
+    notices.push_back(
+        fmt::format("this plan copies with {0}, which the firmware's hooks must drive; --set "
+                    "engines.{0}=null plans for their default, which is memcpy",
+                    platform.engines[copy->engine].name));
+  }
+}
+
 void note_stand_ins(const Graph& graph, Names& notices) {
   if (std::any_of(graph.tensors.begin(), graph.tensors.end(),
                   [](const Tensor& tensor) { return tensor.is_stand_in; })) {
@@ -89,14 +101,20 @@ Names notices_of(const study::Result& result) {
   add(study::caveats_of(result));
   add(platform.notices);
   add(result.deployment ? result.deployment->notices : Names{});
+  if (!result.model.options.custom_types.empty() && !platform.runtime.is_firmware()) {
+    notices.push_back(fmt::format("--custom changes no plan of the runtime {}, only those of {}",
+                                  platform.runtime.name, firmware_runtime));
+  }
   add(sparsity_notices(result));
   add(result.planning_notices);
   add(result.execution_notices);
   if (result.has_footprint() && result.analysis->footprint->is_flash_estimated &&
       encoded_weights_json(result.graph).is_null()) {
     notices.emplace_back(
-        "flash is an estimate, with the weights uncompressed, since there is no file of this "
-        "model with real weights in the runtime's format");
+        platform.runtime.is_firmware()
+            ? "flash is an estimate, since this plan has no table of calls"
+            : "flash is an estimate, with the weights uncompressed, since there is no file of this "
+              "model with real weights in the runtime's format");
   }
   if (result.has_plan()) {
     if (const std::optional<std::string> notice = study::usual_runtime_notice(result)) {
@@ -105,6 +123,7 @@ Names notices_of(const study::Result& result) {
     add(result.rtl ? rtl_notices(result) : Names{});
     note_idle_engines(platform, result.plan(), notices);
     note_online_softmax(result.plan(), notices);
+    note_copy_hooks(platform, result.plan(), notices);
     if (result.simulation) {
       note_traffic(platform, *result.simulation, notices);
     }

@@ -115,7 +115,7 @@ Result run_scenario(const study::Request& request, study::ProposalMemo* memo) {
   result.scenario = read_scenario(request);
   const Scenario& scenario = result.scenario;
   // The platform's own faults, and a period that is too long, are reported before any planning.
-  const Platform bare = study::platform_for({}, request.platform, scenario.common.platform_options);
+  const Platform bare = study::platform_for(study::Model{}, scenario.common);
   result.preemption = preemption_under(scenario, bare.runtime);
   const bool simulates = request.depth == study::Depth::run;
   const sim::Fraction round = simulates ? round_of(scenario, bare) : sim::Fraction{};

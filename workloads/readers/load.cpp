@@ -70,6 +70,25 @@ Graph read_model_file(const std::string& path, const LoadOptions& options) {
   return read_onnx(std::move(bytes), path, options);
 }
 
+// A type may be given as we call it, or as the file does. TFLite's mark on a custom name is
+// optional.
+void mark_custom_operators(Graph& graph, const Names& types) {
+  for (const std::string& typed : types) {
+    const std::string type = to_lower(typed);
+    bool is_found = false;
+    for (Operator& op : graph.operators) {
+      const std::string in_file = op.sources.empty() ? op.type : to_lower(op.sources.front().type);
+      if (type == op.type || type == in_file || "custom:" + type == in_file) {
+        is_found = op.is_custom = true;
+      }
+    }
+    if (!is_found) {
+      graph.notices.push_back(
+          printable(fmt::format("--custom {}: the model has no operator of that type", typed)));
+    }
+  }
+}
+
 }  // namespace
 
 Graph load_model(const std::string& model, const LoadOptions& options) {
@@ -96,6 +115,7 @@ Graph load_model(const std::string& model, const LoadOptions& options) {
   if (options.activation_sparsity) {
     passes::state_activation_zeros(graph, *options.activation_sparsity);
   }
+  mark_custom_operators(graph, options.custom_types);
   passes::note_caveats(graph);
   return graph;
 }

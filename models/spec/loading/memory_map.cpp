@@ -105,6 +105,22 @@ void spread_arena(Platform& platform, PoolKind kind, const YamlNode& first,
                   platform.runtime.name, to_string(room), first.text());
 }
 
+// The kernels of compiled firmware load sums and floats as aligned words.
+Bytes alignment_of(const Keys& pool, const RuntimeSpec& runtime) {
+  return std::max(pool.has("alignment") ? pool.power_of_two("alignment") : default_alignment,
+                  Bytes{runtime.is_firmware() ? 4 : 1});
+}
+
+// Compiled firmware has only the fast, the slow and the weights pool.
+bool is_left_unused(Platform& platform, const YamlNode& document, PoolKind kind) {
+  const bool is_unused = platform.runtime.is_firmware() && !contains(main_pools, kind);
+  if (is_unused && document.at("pools").find(to_string(kind)) != nullptr) {
+    platform.notices.push_back(
+        fmt::format("{} leaves the {} pool unused", platform.runtime.name, to_string(kind)));
+  }
+  return is_unused;
+}
+
 std::optional<PoolRequest> read_pool(Platform& platform, const YamlNode& document, PoolKind kind,
                                      const PlatformOptions& options, bool is_split) {
   std::optional<PoolSize> asked = options.pool_sizes[kind];
@@ -168,15 +184,14 @@ std::optional<PoolRequest> read_pool(Platform& platform, const YamlNode& documen
   if (is_optional && asked && asked->size == Bytes{0}) {
     return std::nullopt;
   }
-  return PoolRequest{
-      kind,
-      {.memory = memory,
-       .size = asked ? asked->size : Bytes{},
-       .alignment = keys.has("alignment") ? keys.power_of_two("alignment") : default_alignment},
-      asked.has_value(),
-      asked ? asked->source : "",
-      asked && asked->yields,
-      is_default};
+  return PoolRequest{kind,
+                     {.memory = memory,
+                      .size = asked ? asked->size : Bytes{},
+                      .alignment = alignment_of(keys, platform.runtime)},
+                     asked.has_value(),
+                     asked ? asked->source : "",
+                     asked && asked->yields,
+                     is_default};
 }
 
 void check_alignment(const Platform& platform, int index,
@@ -368,6 +383,9 @@ std::vector<PoolRequest> request_pools(Platform& platform, const YamlNode& docum
   std::vector<PoolRequest> requests;
   std::optional<PoolRequest> to_split;
   for (const PoolKind kind : all_pools) {
+    if (is_left_unused(platform, document, kind)) {
+      continue;
+    }
     const bool is_split = splits && kind == PoolKind::weights;
     if (auto request = read_pool(platform, document, kind, options, is_split)) {
       if (kind == PoolKind::fast && platform.runtime.prefers_external_ram) {
@@ -424,7 +442,8 @@ void lay_out_memory(Platform& platform, const YamlNode& document, const Platform
   for (const PoolRequest& request : requests) {
     by_memory[request.pool.memory].push_back(request);
   }
-  if (index_named(document.at("pools").entries(), to_string(PoolKind::middle)) < 0) {
+  if (index_named(document.at("pools").entries(), to_string(PoolKind::middle)) < 0 &&
+      !platform.runtime.is_firmware()) {
     request_middle_pools(platform, by_memory);
   }
   for (int index = size_of(platform.memories) - 1; index >= 0; --index) {

@@ -259,6 +259,9 @@ McuSpec read_mcu(const Keys& keys, const YamlNode& runtime, const Names& known_o
     mcu.pointer = Bytes{keys.node().at("pointer_bits").choice({"32", "64"}) == 0 ? 4 : 8};
   }
   mcu.call_cycles += reader.cycles(runtime, "call") + keys.optional_number("code_cycles");
+  if (runtime.find("copy") != nullptr) {
+    mcu.copy_cycles = reader.cycles(runtime, "copy");
+  }
   for (std::size_t numbers = 0; numbers < number_classes.size(); ++numbers) {
     for (const std::string& kernel : kernel_class_names()) {
       if (numbers == 0 || kernel != "unpack") {

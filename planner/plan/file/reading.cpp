@@ -60,7 +60,8 @@ void read_header(const JsonField& top, SavedPlan& saved) {
        "stop_at",          "fix",         "carry",   "signature",    "allow_custom_ops",
        "platform",         "runtime",     "path",    "pools",        "stages",
        "inputs",           "outputs",     "arena",   "buffers",      "commands",
-       "frames_in_flight", "frame_rooms", "fast_io", "sparsity",     "activation_sparsity"});
+       "frames_in_flight", "frame_rooms", "fast_io", "sparsity",     "activation_sparsity",
+       "custom",           "scratch"});
   saved.plan.planner = top.has("planner") ? printable(top["planner"].text()) : "unnamed";
   saved.platform = top.has("platform") ? printable(top["platform"].text()) : "";
   saved.runtime = top.has("runtime") ? printable(top["runtime"].text()) : "";
@@ -97,6 +98,10 @@ void read_header(const JsonField& top, SavedPlan& saved) {
   for (const JsonField& name :
        top.has("stop_at") ? top["stop_at"].items() : std::vector<JsonField>{}) {
     options.stop_at.push_back(name.text());
+  }
+  for (const JsonField& type :
+       top.has("custom") ? top["custom"].items() : std::vector<JsonField>{}) {
+    options.custom_types.push_back(type.text());
   }
   options.allow_custom_ops = top.has("allow_custom_ops") && top["allow_custom_ops"].flag();
   top["pools"].allow_only({"fast", "slow", "weights"});
@@ -176,6 +181,16 @@ Reservation read_reservation(const JsonField& entry, NameTable& operators) {
   return room;
 }
 
+Reservation read_scratch(const JsonField& entry, NameTable& operators) {
+  entry.allow_only({"operator", "offset", "size"});
+  const OperatorId op = operators.id_of(entry["operator"]);
+  return {.name = "the scratch of " + printable(entry["operator"].text()),
+          .offset = Bytes{entry["offset"].integer()},
+          .size = Bytes{entry["size"].integer()},
+          .first = op,
+          .last = op};
+}
+
 void read_frames(const JsonField& top, Plan& plan) {
   if (top.has("frames_in_flight")) {
     plan.frames_in_flight = static_cast<int>(top["frames_in_flight"].integer(max_frames_in_flight));
@@ -203,6 +218,10 @@ void read_body(const JsonField& top, SavedPlan& saved) {
   for (const JsonField& entry :
        plan.is_runtime_layout ? top["arena"].items() : std::vector<JsonField>{}) {
     plan.reserved.push_back(read_reservation(entry, operators));
+  }
+  for (const JsonField& entry :
+       top.has("scratch") ? top["scratch"].items() : std::vector<JsonField>{}) {
+    plan.reserved.push_back(read_scratch(entry, operators));
   }
   for (const JsonField& entry : top["buffers"].items()) {
     plan.buffers.push_back(read_buffer(entry, tensors));
@@ -256,6 +275,9 @@ std::variant<Plan, std::string> bind_plan(const SavedPlan& saved, const Graph& g
   Plan plan = saved.plan;
   for (Buffer& buffer : plan.buffers) {
     buffer.tensor = tensors[buffer.tensor];
+  }
+  if (!plan.is_runtime_layout && !platform.runtime.is_firmware()) {
+    plan.reserved.clear();  // Any other runtime gets its scratch after the check.
   }
   for (Reservation& room : plan.reserved) {
     if (!room.is_permanent()) {

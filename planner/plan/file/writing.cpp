@@ -91,6 +91,19 @@ Names reservation_lines(const Graph& graph, const Plan& plan) {
   return lines;
 }
 
+Names scratch_lines(const Graph& graph, const Plan& plan) {
+  Names lines;
+  for (const Reservation& room : plan.reserved) {
+    if (room.use == ReservedFor::scratch) {
+      const Json entry{{"operator", graph.operators[room.first].name},
+                       {"offset", room.offset.count},
+                       {"size", room.size.count}};
+      lines.push_back(entry.dump());
+    }
+  }
+  return lines;
+}
+
 Json header_json(const Graph& graph, const Platform& platform, const Plan& plan,
                  const LoadOptions& options) {
   Json shapes = Json::object();
@@ -139,6 +152,9 @@ Json header_json(const Graph& graph, const Platform& platform, const Plan& plan,
   if (!options.carried.empty()) {
     header["carry"] = options.carried;
   }
+  if (!options.custom_types.empty()) {
+    header["custom"] = options.custom_types;
+  }
   if (!options.signature.empty()) {
     header["signature"] = options.signature;
   }
@@ -175,6 +191,8 @@ std::string plan_as_json(const Graph& graph, const Platform& platform, const Pla
   };
   if (plan.is_runtime_layout) {
     add_list("arena", reservation_lines(graph, plan));
+  } else if (platform.runtime.is_firmware()) {
+    add_list("scratch", scratch_lines(graph, plan));
   }
   add_list("buffers", buffers);
   add_list("commands", commands);

@@ -1,5 +1,6 @@
 #include "planner/schedule/layout/layout.h"
 
+#include "planner/plan/firmware/scratch.h"
 #include "planner/schedule/layout/concurrent_slots.h"
 #include "planner/schedule/layout/frame_layout.h"
 
@@ -37,7 +38,7 @@ class LayoutBuilder {
   void add_permanent_slots() {
     for (TensorId id = 0; id < size_of(graph_.tensors); ++id) {
       const Tensor& tensor = graph_.tensors[id];
-      if (tensor.role == TensorRole::activation || layout_.owners[id] != id ||
+      if (tensor.role == TensorRole::activation || layout_.owners[id] != id || tensor.is_folded ||
           (tensor.is_constant() && (schedule_.packs_weights ||
                                     add_stored_parts(graph_, platform_, schedule_, id, layout_)))) {
         continue;
@@ -76,7 +77,7 @@ class LayoutBuilder {
   // Whether the stage needs a copy or a window of the tensor in the fast pool.
   [[nodiscard]] bool passes_through(const Stage& stage, TensorId id) const {
     const Tensor& tensor = graph_.tensors[id];
-    if (stage.steps.front().is_direct || is_kept_in_fast_pool(id)) {
+    if (stage.steps.front().is_direct || is_kept_in_fast_pool(id) || tensor.is_folded) {
       return false;
     }
     return tensor.is_constant() ? stage.weights != WeightUse::in_place
@@ -92,8 +93,28 @@ class LayoutBuilder {
             size_of(layout_.operators) - 1, size};
   }
 
+  // The steps run one at a time, so they share the block.
+  void add_scratch(std::span<const Step> steps, const Block& block) {
+    if (block.size == Bytes{0}) {
+      return;
+    }
+    const int slot = layout_.add_slot({.tensor = graph_.operators[steps.back().op].outputs.front(),
+                                       .block = block,
+                                       .is_scratch = true});
+    for (const Step& step : steps) {
+      if (graph_.operators[step.op].rules.scratch) {
+        layout_.scratch_slots[step.op] = slot;
+      }
+    }
+  }
+
   void add_whole_tensors(const Stage& stage) {
     Layout::OfStage& placed = layout_.stages.back();
+    int moment = placed.first_moment;
+    for (const Step& step : stage.steps) {
+      add_scratch({&step, 1}, {moment, moment, whole_scratch(graph_, step)});
+      ++moment;
+    }
     for (const auto& [tensor, block] :
          whole_residencies(graph_, layout_.owners, stage.steps, placed.first_moment)) {
       if (passes_through(stage, tensor)) {
@@ -133,6 +154,7 @@ class LayoutBuilder {
     if (nest.group().splits_softmax()) {
       add_statistics(stage, nest);
     }
+    add_scratch(stage.steps, block_for(stage, nest.group().space().tensor, nest.scratch_size()));
   }
 
   void add_statistics(const Stage& stage, const LoopNest& nest) {
@@ -210,6 +232,15 @@ Layout lay_out(const Graph& graph, const Platform& platform, const Schedule& sch
 
 Layout list_slots(const Graph& graph, const Platform& platform, const Schedule& schedule) {
   return LayoutBuilder{graph, platform, schedule}.lay_out(false);
+}
+
+Bytes whole_scratch(const Graph& graph, const Step& step) {
+  const Operator& op = graph.operators[step.op];
+  return step.is_alias || !op.rules.scratch
+             ? Bytes{}
+             : scratch_needed(
+                   graph,
+                   {.kind = CommandKind::compute, .op = step.op, .region = graph.whole_output(op)});
 }
 
 Window window_in(const Stage& stage, const LoopNest& nest, int operand) {

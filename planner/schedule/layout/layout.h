@@ -19,6 +19,8 @@ struct Slot {
   Block block;
   Bytes offset;
   Content content = Content::values;
+  bool is_scratch =
+      false;  // It holds no tensor, but the scratch of the kernels that make `tensor`.
 };
 
 struct Layout {
@@ -51,6 +53,7 @@ struct Layout {
   std::vector<Reservation> reserved;   // Only a real runtime's own layout has any.
   std::map<TensorId, int> kept_slots;  // The slot of each of the schedule's kept weights.
   std::vector<FrameRoom> frame_rooms;
+  std::map<OperatorId, int> scratch_slots;  // Only compiled firmware has any.
 
   [[nodiscard]] bool fits(const Platform& platform, PoolKind pool) const {
     return peaks[pool] <= platform.pool_size(pool);
@@ -82,6 +85,9 @@ bool add_stored_parts(const Graph& graph, const Platform& platform, const Schedu
 
 // Adds a slot for each relayed part. The layout must have all its stages.
 void add_relayed_parts(const Graph& graph, const Schedule& schedule, Layout& layout);
+
+// The scratch that a step needs in the fast pool when it runs whole.
+Bytes whole_scratch(const Graph& graph, const Step& step);
 
 // The window of an operand of a depth-first stage that passes through the fast pool.
 Window window_in(const Stage& stage, const LoopNest& nest, int operand);

@@ -109,7 +109,7 @@ std::vector<TensorId> weights_of(const Graph& graph, std::span<const Step> steps
   std::set<TensorId> weights;
   for (const Step& step : steps) {
     for (const TensorId id : graph.operators[step.op].inputs) {
-      if (graph.tensors[id].is_constant() && !step.is_alias) {
+      if (graph.tensors[id].is_constant() && !graph.tensors[id].is_folded && !step.is_alias) {
         weights.insert(id);
       }
     }

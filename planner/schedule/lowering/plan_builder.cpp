@@ -25,6 +25,13 @@ PlanBuilder::PlanBuilder(const Graph& graph, const Platform& platform, const Sch
     }
   }
   add_weight_parts();
+  for (const auto& [op, slot] : layout.scratch_slots) {
+    plan_.reserved.push_back({.name = "the scratch of " + graph.operators[op].name,
+                              .offset = layout.slots[slot].offset,
+                              .size = layout.slots[slot].block.size,
+                              .first = op,
+                              .last = op});
+  }
 }
 
 BufferId PlanBuilder::whole_buffer(TensorId tensor) {
@@ -54,7 +61,7 @@ BufferId PlanBuilder::home_buffer(TensorId tensor) {
   const Tensor& stored = graph_.tensors[owner];
   // Compressed weights have no whole slots. A view reads its parameters in place, so those are
   // added here, uncompressed.
-  if (whole_buffers_[owner] == no_buffer && stored.is_constant()) {
+  if (whole_buffers_[owner] == no_buffer && stored.is_constant() && !stored.is_folded) {
     whole_buffers_[owner] = add_to_weights_pool(
         {.size = stored.bytes(), .tensor = owner, .region = whole(stored.shape)});
   }

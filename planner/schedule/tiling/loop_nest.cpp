@@ -1,5 +1,6 @@
 #include "planner/schedule/tiling/loop_nest.h"
 
+#include "planner/plan/firmware/scratch.h"
 #include "workloads/graph/analyses/online_softmax.h"
 
 namespace spillway::planner {
@@ -75,6 +76,30 @@ Bytes LoopNest::statistics_size() const {
              ? spillway::statistics_size(
                    statistics_region(block, op.rules.accumulation->cut_axis(0)))
              : spillway::sums_size(group_.graph(), op, block);
+}
+
+Bytes LoopNest::scratch_size() const {
+  const Graph& graph = group_.graph();
+  Bytes size;
+  for (const FusionGroup::Member& member : group_.members()) {
+    if (!graph.operators[member.op].rules.scratch) {
+      continue;
+    }
+    const Shape piece = largest_piece(member.result);
+    Command tile{.kind = CommandKind::compute, .op = member.op, .region = whole(piece)};
+    tile.region.resize(group_.tensor_of(member.result).rank());
+    if (&member == &group_.members().back() && accumulates()) {
+      tile.kind = CommandKind::finish;
+      size = std::max(size, scratch_needed(graph, tile));
+      tile.kind = CommandKind::accumulate;
+      tile.part = {0, piece[group_.summed_axis()]};
+      if (group_.normalises()) {
+        tile.region[group_.summed_axis()] = group_.space().needed[group_.summed_axis()];
+      }
+    }
+    size = std::max(size, scratch_needed(graph, tile));
+  }
+  return size;
 }
 
 int64_t LoopNest::repeats(int operand) const {

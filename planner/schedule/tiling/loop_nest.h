@@ -35,6 +35,8 @@ class LoopNest {
   [[nodiscard]] Bytes sums_size() const;
   // The room for what a softmax that is split remembers of its rows.
   [[nodiscard]] Bytes statistics_size() const;
+  // The scratch that any member needs for its largest tile, if the runtime keeps that in the pool.
+  [[nodiscard]] Bytes scratch_size() const;
 
   // The innermost loop that the operand follows, or -1. The operand gets a new piece whenever that
   // loop, or one outside it, moves on.

@@ -83,7 +83,10 @@ bool baseline_can_run(const CostModel& costs) {
   return true;
 }
 
-Proposal propose(const Graph& graph, const Platform& platform, const PlannerOptions& options) {
+// `surplus` is set to the shortlist's `seconds_of_surplus_command`.
+Proposal propose_once(const Graph& graph, const Platform& platform, const PlannerOptions& options,
+                      std::optional<double>& surplus) {
+  surplus.reset();
   // Each order costs a whole search, so a large model gets only one. The limit was chosen by hand.
   constexpr int many_operators = 200;
   CostModel costs{graph, platform, options};
@@ -119,6 +122,7 @@ Proposal propose(const Graph& graph, const Platform& platform, const PlannerOpti
     if (!shortlist.is_empty()) {
       add_overlapping(orders, Schedule{shortlist.best()}, costs, fast, shortlist);
       add_weight_routes(best_order, costs, fast, min_sram, shortlist);
+      surplus = shortlist.seconds_of_surplus_command();
       return {shortlist.best(), min_sram, shortlist.close_contest()};
     }
   }
@@ -129,6 +133,21 @@ Proposal propose(const Graph& graph, const Platform& platform, const PlannerOpti
   Platform at_min_sram = platform;
   at_min_sram.pools[PoolKind::fast]->size = min_sram;
   return propose_staged(graph, at_min_sram, options);
+}
+
+// While the firmware's table is too long for the flash, the search is repeated with a price on each
+// command. The prices are multiples of what a command takes, and were chosen by hand: the first
+// costs little time, and the last leaves only the number of commands to count.
+Proposal propose(const Graph& graph, const Platform& platform, PlannerOptions options) {
+  std::optional<double> surplus;
+  Proposal proposal = propose_once(graph, platform, options, surplus);
+  for (const double factor : {0.25, 4.0, 1e5}) {
+    if (surplus) {
+      options.command_price = factor * *surplus;
+      proposal = propose_once(graph, platform, options, surplus);
+    }
+  }
+  return proposal;
 }
 
 }  // namespace

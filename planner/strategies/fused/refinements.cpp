@@ -21,7 +21,8 @@ std::vector<double> traffic_by_tensor(const Graph& graph, const Layout& layout) 
 Bytes weights_room(const Stage& stage, const LoopNest& nest, Bytes alignment) {
   Bytes room;
   for (int i = 0; i < nest.group().space_index() && stage.weights != WeightUse::in_place; ++i) {
-    if (nest.group().tensor_of(i).is_constant()) {
+    if (const Tensor& tensor = nest.group().tensor_of(i);
+        tensor.is_constant() && !tensor.is_folded) {
       room += window_in(stage, nest, i).total(alignment);
     }
   }

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "planner/cost/plan_cost.h"
+#include "planner/firmware/sizes.h"
 #include "planner/plan/facts.h"
 #include "planner/schedule/lowering/lowering.h"
 #include "planner/strategies/weight_placement.h"
@@ -92,7 +93,27 @@ double Shortlist::objective_value(const Schedule& schedule, const Layout& layout
       return std::numeric_limits<double>::infinity();
     }
   }
-  return costs_.objective_value(cost);
+  return costs_.objective_value(cost) * flash_handicap(plan, whole.seconds);
+}
+
+// Firmware that is too large for the flash loses to any that fits, and to any that lacks less.
+double Shortlist::flash_handicap(const Plan& plan, double seconds) {
+  constexpr double hopeless = 1e9;
+  const Platform& platform = costs_.platform();
+  if (!platform.runtime.is_firmware()) {
+    return 1;
+  }
+  const firmware::FlashShortage shortage =
+      firmware::flash_shortage(costs_.graph(), plan, platform.flash_size());
+  if (shortage.bytes == Bytes{0}) {
+    fits_flash_ = true;
+    return 1;
+  }
+  // Smaller blocks compress less well, so packed weights also shrink with the commands.
+  if (!surplus_ && (shortage.is_due_to_table || costs_.options().compress)) {
+    surplus_ = seconds / std::max(size_of(plan.commands), 1);
+  }
+  return hopeless * static_cast<double>(shortage.bytes.count);
 }
 
 }  // namespace spillway::planner::fused

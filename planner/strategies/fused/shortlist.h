@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "planner/schedule/layout/layout.h"
 #include "planner/strategies/fused/refinements.h"
@@ -23,13 +24,21 @@ class Shortlist {
   [[nodiscard]] double best_value() const { return ranked_.begin()->first; }
   // The schedules for `Proposal::shortlist`.
   [[nodiscard]] std::vector<Schedule> close_contest() const;
+  // If no schedule so far fits the flash, but one with a shorter table of commands might, this is
+  // the time of the first such schedule, for each of its commands.
+  [[nodiscard]] std::optional<double> seconds_of_surplus_command() const {
+    return fits_flash_ ? std::nullopt : surplus_;
+  }
 
  private:
+  double flash_handicap(const Plan& plan, double seconds);
   double objective_value(const Schedule& schedule, const Layout& layout);
 
   CostModel& costs_;
   Bytes fast_;
   std::multimap<double, Schedule> ranked_;
+  bool fits_flash_ = false;
+  std::optional<double> surplus_;
 };
 
 }  // namespace spillway::planner::fused

@@ -86,7 +86,7 @@ void add_reservations(const study::Result& result, double end, Json& pools) {
       continue;
     }
     Lifetime lifetime{0, end};
-    if (!room.is_permanent() && plan.is_runtime_layout) {
+    if (!room.is_permanent() && (plan.is_runtime_layout || result.platform.runtime.is_firmware())) {
       lifetime = {operators[room.first].first, operators[room.last].last};
     }
     pools[to_string(room.pool)].push_back({lifetime.first, lifetime.last, room.offset.count,

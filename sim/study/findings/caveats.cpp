@@ -94,7 +94,7 @@ std::optional<std::string> usual_runtime_notice(const Result& result) {
   const Plan& plan = result.plan();
   const RuntimeSpec& usual = result.platform.usual_runtime;
   const RuntimeSpec& chosen = result.platform.runtime;
-  if (plan_caveat(result) || plan.is_runtime_layout) {
+  if (plan_caveat(result) || plan.is_runtime_layout || chosen.is_firmware()) {
     return std::nullopt;
   }
   const bool tiles = result.plan_facts().tiled_stages > 0 ||

@@ -1,8 +1,10 @@
 #include "sim/study/steps/loading.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "models/spec/loading/document.h"
+#include "support/formats/json.h"
 #include "workloads/readers/load.h"
 
 namespace spillway::study {
@@ -19,12 +21,33 @@ LoadOptions completed(LoadOptions options, const LoadOptions& saved) {
   fill(&LoadOptions::fixed_inputs);
   fill(&LoadOptions::carried);
   fill(&LoadOptions::signature);
+  fill(&LoadOptions::custom_types);
   options.dtype = options.dtype ? options.dtype : saved.dtype;
   options.sparsity = options.sparsity ? options.sparsity : saved.sparsity;
   options.activation_sparsity =
       options.activation_sparsity ? options.activation_sparsity : saved.activation_sparsity;
   options.allow_custom_ops = options.allow_custom_ops || saved.allow_custom_ops;
   return options;
+}
+
+bool names_runtime(const PlatformOptions& options) {
+  return !options.runtime.empty() || layer_of(options.settings).find("runtime") != nullptr;
+}
+
+// Returns the built-in runtime that a schedule was made for, if it names one.
+std::string runtime_of_schedule(const std::string& path, const InputFiles& files) {
+  constexpr Bytes largest_schedule{64 << 20};
+  // A pipe can be read only once, and the schedule itself is needed later.
+  if (std::error_code ignored; std::filesystem::is_fifo(path, ignored)) {
+    return "";
+  }
+  return at_place(path, [&] {
+    const Json document = parse_json(files.read_text(path, largest_schedule));
+    const std::string name = document.contains("runtime") && !document.contains("commands")
+                                 ? JsonField{document}["runtime"].text()
+                                 : "";
+    return contains(built_in_runtimes(), name) ? name : std::string{};
+  });
 }
 
 // Whatever the user has typed wins over the file.
@@ -36,8 +59,7 @@ Request completed(Request request, const SavedPlan& saved, const std::string& pa
   }
 
   PlatformOptions& platform = request.platform_options;
-  if (platform.runtime.empty() && layer_of(platform.settings).find("runtime") == nullptr &&
-      saved.platform == platform_name_of(request.platform) &&
+  if (!names_runtime(platform) && saved.platform == platform_name_of(request.platform) &&
       contains(built_in_runtimes(), saved.runtime)) {
     platform.runtime = saved.runtime;
   }
@@ -72,6 +94,10 @@ std::pair<Request, Loaded> load_request(Request request) {
   if (const auto* file = std::get_if<PlanFile>(&request.plan_source)) {
     loaded.saved_plan = read_plan_file(file->path, request.files());
     request = completed(request, *loaded.saved_plan, file->path);
+  }
+  if (const auto* file = std::get_if<ScheduleFile>(&request.plan_source);
+      file != nullptr && !names_runtime(request.platform_options)) {
+    request.platform_options.runtime = runtime_of_schedule(file->path, request.files());
   }
   Graph graph;
   try {

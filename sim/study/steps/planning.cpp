@@ -20,8 +20,8 @@ std::string key_for(const planner::Planner& planner, const planner::PlanningProb
     text += part == "imports" ? "" : fingerprint;
   }
   for (const Operator& op : problem.graph.operators) {
-    text += fmt::format("{} {} {} {} {}", op.driver_call_time.value_or(Duration{}).count,
-                        op.host_reason, op.is_for_npu, op.is_fused,
+    text += fmt::format("{} {} {} {} {} {}", op.driver_call_time.value_or(Duration{}).count,
+                        op.host_reason, op.is_for_npu, op.is_fused, op.is_custom,
                         op.rules.work(problem.graph.whole_output(op)).simple_ops);
   }
   for (const Tensor& tensor : problem.graph.tensors) {

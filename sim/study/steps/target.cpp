@@ -77,8 +77,12 @@ Overheads overheads_of(const Graph& graph, const ModelFacts& model, const Platfo
                        const std::optional<runtimes::Deployment>& deployment, bool is_own_plan) {
   Overheads overheads;
   const bool places_tensors = !platform.runtime.own_planner().empty();
-  add_scratch(graph, platform, deployment && !places_tensors ? deployment->planned : Bytes{},
-              overheads);
+  // Our own firmware's scratch is placed with the tensors, and its scales are parameters.
+  const bool is_firmware = platform.runtime.is_firmware();
+  if (!is_firmware) {
+    add_scratch(graph, platform, deployment && !places_tensors ? deployment->planned : Bytes{},
+                overheads);
+  }
   if (deployment) {
     overheads.persistent = deployment->persistent;
     overheads.records = std::max(total_of(deployment->persistent) - model.state_bytes, Bytes{});
@@ -92,7 +96,7 @@ Overheads overheads_of(const Graph& graph, const ModelFacts& model, const Platfo
   } else if (model.state_bytes > Bytes{0}) {
     overheads.persistent = {{"state", model.state_bytes}};
   }
-  if (!is_own_plan || !deployment || deployment->encoded_sizes.empty()) {
+  if (!is_firmware && (!is_own_plan || !deployment || deployment->encoded_sizes.empty())) {
     overheads.weight_sizes = sizes_of_weights(graph, overheads.scale_bytes);
   }
   return overheads;
@@ -115,6 +119,7 @@ Deployed load_and_deploy(const Graph& graph, const ModelFacts& model, const Requ
   options.known_planners = names_of(planner::planners());
   options.known_planners.emplace_back(cascades_planner);
   options.known_arenas = runtimes::arena_models();
+  options.prefers_firmware = to_lower(request.chosen_planner()) == "fused";
   options.activation_bytes = model.naive_peak_bytes;
   options.overheads_of = [&](const Platform& platform) {
     // The graph is empty if a command wants a platform for no model in particular.
@@ -148,7 +153,7 @@ void check_encoding(const Graph& encoded, const Platform& platform, const Reques
 // The graph with its operators in the runtime's order, and marked with its choice of engines.
 Graph deployed_graph(const Graph& loaded, const runtimes::Deployment& deployment,
                      const Platform& platform) {
-  Graph graph = loaded;
+  Graph graph = deployment.prepared ? *deployment.prepared : loaded;
   for (std::size_t position = 0; position < deployment.order.size(); ++position) {
     graph.operators[position] = loaded.operators[deployment.order[position]];
   }

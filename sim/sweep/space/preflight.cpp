@@ -59,7 +59,7 @@ class PointChecker {
     std::for_each(request.imports.other_models.begin(), request.imports.other_models.end(),
                   [this](const std::string& model) { note_model(model); });
     try {
-      const Platform platform = study::platform_for({}, request.platform, request.platform_options);
+      const Platform platform = study::platform_for(study::Model{}, request);
       study::import_spec_for(request, platform);
       if (!request.planned_for.empty()) {
         at_place("plan-for", [&] {

@@ -28,6 +28,7 @@ const std::map<std::string, std::vector<Names>> option_samples{
     {"--sparsity", {{"2:4"}, {"75%"}, {"0%"}}},
     {"--activation-sparsity", {{"50%"}}},
     {"--allow-custom-ops", {{"true"}}},
+    {"--custom", {{"Mystery"}, Names{"softmax", "ERF"}}},
     {"--planner", {{"staged"}, {"fused"}}},
     {"--objective", {{"traffic"}, {"memory"}, {"energy"}, {"throughput"}}},
     {"--max-recompute", {{"0%"}, {"7%"}, {"12.5%"}}},

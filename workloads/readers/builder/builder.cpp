@@ -259,10 +259,10 @@ double GraphBuilder::scalar(TensorId id) const {
 }
 
 void GraphBuilder::admit_custom_operator() const {
-  if (!options_.allow_custom_ops) {
+  if (!options_.allow_custom_ops && options_.custom_types.empty()) {
     reject(
-        "unknown operator; --allow-custom-ops prices it by its bytes, and --stop-at leaves out "
-        "what follows a tensor");
+        "unknown operator; --allow-custom-ops prices it by its bytes, --custom TYPE also leaves "
+        "it to a hook of compiled firmware, and --stop-at leaves out what follows a tensor");
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "planner/cost/command_cost.h"
 #include "planner/cost/lower_bound.h"
+#include "planner/plan/firmware/dispatch.h"
 #include "planner/schedule/engine_choice.h"
 #include "planner/schedule/tiling/softmax_forms.h"
 #include "planner/strategies/baseline.h"
@@ -69,7 +70,7 @@ OperatorProfile operator_profile(const CostModel& costs, OperatorId id) {
   Bytes weight_bytes;
   bool has_weights = false;
   for (int position = 0; position < size_of(op.inputs); ++position) {
-    if (graph.tensors[op.inputs[position]].is_constant()) {
+    if (graph.tensors[op.inputs[position]].is_constant() && !contains(op.folded_inputs, position)) {
       has_weights = true;
       weight_bytes += min_read(graph, op, position);
     }
@@ -184,7 +185,7 @@ void CostModel::weigh_objective() {
     per_joule_ = 1;
     per_second_ = std::max(platform_.static_watts(), min_watts);
   }
-  per_command_ = 3e-7 * seconds * per_second_;
+  per_command_ = (3e-7 * seconds + options_.command_price) * per_second_;
 }
 
 void CostModel::copy_weights_unless_in_reach(PoolKind pool) {
@@ -253,7 +254,12 @@ Cost CostModel::estimate_transfer(TensorId tensor, Direction direction, const Sh
       transfer.kind == CommandKind::unpack
           ? packed_guess(tensor, transfer.region)
           : Buffer{.pool = pool, .tensor = tensor, .region = whole(graph_.tensors[tensor].shape)};
-  return transfer_cost(graph_, platform_, std::move(transfer), outer, direction);
+  Cost cost = transfer_cost(graph_, platform_, std::move(transfer), outer, direction);
+  if (const std::optional<CopyStart> start = copy_start_of(platform_);
+      start && platform_.engines[*engine].dma() != nullptr) {
+    cost.starting = to_seconds(start->time);
+  }
+  return cost;
 }
 
 // A part of a tensor is taken to compress as well as the whole tensor does.

@@ -8,8 +8,9 @@ namespace {
 bool has_same_rules(const Operator& first, const Operator& second) {
   const auto traits = [](const Operator& op) {
     return std::tie(op.def, op.attributes, op.numerics, op.activation, op.data_inputs, op.is_view,
-                    op.host_reason, op.is_fused, op.input_has_offset, op.driver_call_time,
-                    op.rules.inputs, op.rules.outputs, op.rules.splittable_axes);
+                    op.host_reason, op.is_fused, op.is_custom, op.input_has_offset,
+                    op.driver_call_time, op.rules.inputs, op.rules.outputs,
+                    op.rules.splittable_axes);
   };
   return traits(first) == traits(second);
 }
@@ -18,16 +19,17 @@ bool has_same_rules(const Operator& first, const Operator& second) {
 
 std::vector<TensorId> first_alike_tensors(const Graph& graph) {
   using Form = std::tuple<Bytes, Bytes, double, std::map<std::string, double>>;
-  std::map<std::tuple<Shape, DataType, TensorRole, int, bool, double, Form>, TensorId> known;
+  std::map<std::tuple<Shape, DataType, TensorRole, int, bool, bool, double, Form>, TensorId> known;
   std::vector<TensorId> firsts;
   for (const Tensor& tensor : graph.tensors) {
     const Encoding encoding = tensor.encoding ? *tensor.encoding : Encoding{};
     const Form form{encoding.size, encoding.decoded, encoding.multiplied, encoding.steps};
-    firsts.push_back(known
-                         .try_emplace({tensor.shape, tensor.type, tensor.role, tensor.channel_axis,
-                                       tensor.is_quantized(), tensor.stated_zeros, form},
-                                      size_of(firsts))
-                         .first->second);
+    firsts.push_back(
+        known
+            .try_emplace({tensor.shape, tensor.type, tensor.role, tensor.channel_axis,
+                          tensor.is_quantized(), tensor.is_folded, tensor.stated_zeros, form},
+                         size_of(firsts))
+            .first->second);
   }
   return firsts;
 }

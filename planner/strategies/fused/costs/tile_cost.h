@@ -13,7 +13,8 @@ struct Cost {
   double on_bus = 0;  // The part of `seconds` spent on the bus to the weights or the slow pool.
   double bytes = 0;   // The bytes that cross that bus.
   double commands = 0;
-  double joules = 0;  // Static power is left out.
+  double joules = 0;    // Static power is left out.
+  double starting = 0;  // Beside `seconds`, a core spends this long in starting DMA copies.
 
   void add(const Cost& other, double times = 1) {
     seconds += other.seconds * times;
@@ -21,6 +22,7 @@ struct Cost {
     bytes += other.bytes * times;
     commands += other.commands * times;
     joules += other.joules * times;
+    starting += other.starting * times;
   }
 };
 

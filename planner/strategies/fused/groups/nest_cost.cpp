@@ -293,7 +293,7 @@ Cost NestCost::cost(Buffering buffering, const SpilledOperands& spilled) const {
       std::max({inside, hidden.overlapped(engines),
                 buffering.is_double_buffered ? 0 : longest_turn(copies_weights, spilled)});
   total.seconds = waited.loads_then_stores(engines) + outside + steady * (1 - one_tile) +
-                  unoverlapped * one_tile;
+                  unoverlapped * one_tile + total.starting;
   total.seconds *= handicap_of(profile_.group);
   return total;
 }

@@ -38,7 +38,7 @@ GroupProfile group_profile(const FusionGroup& group, CostModel& costs) {
   GroupProfile profile{group, costs, costs.platform().pool(PoolKind::fast).alignment};
   profile.last_used_by.resize(group.members().size());
   for (int index = 0; index < group.space_index(); ++index) {
-    if (group.tensor_of(index).role == TensorRole::state) {
+    if (group.tensor_of(index).role == TensorRole::state || group.tensor_of(index).is_folded) {
       continue;
     }
     if (group.operands()[index].crosses_boundary()) {
@@ -67,9 +67,13 @@ NestSize::NestSize(const GroupProfile& profile, const LoopNest& nest)
     : profile_{profile},
       nest_{nest},
       internal_size_{round_up(nest.sums_size(), profile.alignment) +
-                     round_up(nest.statistics_size(), profile.alignment)} {
+                     round_up(nest.statistics_size(), profile.alignment) +
+                     round_up(nest.scratch_size(), profile.alignment)} {
   const std::vector<FusionGroup::Operand>& operands = profile.group.operands();
   for (int index = 0; index < size_of(operands); ++index) {
+    if (profile.group.tensor_of(index).is_folded) {
+      continue;
+    }
     const bool is_also_stored =
         operands[index].role == Role::intermediate && operands[index].is_exported;
     const int64_t pieces = nest.leaves_whole(index) ? 1 : nest.pieces(index);

@@ -66,8 +66,8 @@ class NestSize {
   [[nodiscard]] const LoopNest& nest() const { return nest_; }
   // The stage would have at most this many commands.
   [[nodiscard]] int64_t commands() const { return commands_; }
-  // The windows of the internal operands and the partial sums and statistics, which any placement
-  // needs.
+  // The windows of the internal operands and the partial sums, statistics and scratch, which any
+  // placement needs.
   [[nodiscard]] Bytes internal_size() const { return internal_size_; }
   // That, and one window for each operand that is copied.
   [[nodiscard]] Bytes single_buffered(bool copies_weights, const SpilledOperands& spilled) const;

@@ -58,6 +58,20 @@ std::vector<SoftmaxForm> split_forms(const FusionGroup& group, const CostModel& 
              : std::vector{SoftmaxForm::online, SoftmaxForm::two_passes};
 }
 
+// Compiled firmware unpacks each block into one run of bytes, which a line buffer does not give.
+bool unpacks_into_ring(const LoopNest& nest, const CostModel& costs) {
+  if (!costs.options().compress || !costs.platform().runtime.is_firmware()) {
+    return false;
+  }
+  for (int operand = 0; operand < nest.group().space_index(); ++operand) {
+    const Tensor& tensor = nest.group().tensor_of(operand);
+    if (tensor.is_constant() && !tensor.is_folded && nest.window(operand, false).ring > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Does what `choose_stages` does, for the form that the group is in.
 std::optional<Bytes> choose_in_form(const FusionGroup& group, CostModel& costs, Goal& goal,
                                     std::span<Placement> placements) {
@@ -78,6 +92,9 @@ std::optional<Bytes> choose_in_form(const FusionGroup& group, CostModel& costs, 
   bool has_skipped = false;
   for_each_tiling(group, [&](const LoopNest& nest, bool is_largest) {
     costs.count_steps(size_of(group.operands()));
+    if (unpacks_into_ring(nest, costs)) {
+      return PruneDecision{};
+    }
     const NestSize size{profile, nest};
     const double extra_macs = recompute ? recompute->extra_macs(nest) : 0;
     if ((!nest.tilings().empty() && size.commands() > allowed_commands) ||

@@ -39,7 +39,7 @@ void refuse_hidden_work(const std::string& name, const LoadOptions& options) {
       "STABLEHLO_CONVOLUTION STABLEHLO_DOT_GENERAL STABLEHLO_REDUCE_WINDOW REDUCE_WINDOW "
       "STABLEHLO_CUSTOM_CALL",
       ' ');
-  if (contains(heavy, name) && !options.allow_custom_ops) {
+  if (contains(heavy, name) && !options.allow_custom_ops && !contains(options.custom_types, name)) {
     reject(
         "spillway cannot count its work; convert the model to TFLite's own operators, or price it "
         "by its bytes with --allow-custom-ops");
