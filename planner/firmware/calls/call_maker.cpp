@@ -3,6 +3,7 @@
 #include "planner/firmware/calls/block_calls.h"
 #include "planner/plan/access.h"
 #include "planner/plan/facts.h"
+#include "planner/plan/firmware/scratch.h"
 
 namespace spillway::firmware {
 
@@ -37,10 +38,8 @@ const Layer& CallMaker::layer(OperatorId id) {
 }
 
 Bytes CallMaker::scratch_of(OperatorId op) const {
-  const auto room = std::ranges::find_if(plan_.reserved, [op](const Reservation& one) {
-    return one.use == ReservedFor::scratch && one.pool == PoolKind::fast && one.serves(op);
-  });
-  return room != plan_.reserved.end() ? room->offset : Bytes{};
+  const Reservation* room = scratch_room(plan_, op);
+  return room != nullptr ? room->offset : Bytes{};
 }
 
 std::vector<Call> CallMaker::calls_of(CommandId id) {
