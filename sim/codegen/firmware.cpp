@@ -3,6 +3,7 @@
 #include <array>
 
 #include "planner/firmware/program.h"
+#include "planner/firmware/sizes.h"
 #include "planner/plan/facts.h"
 #include "sim/codegen/c_text.h"
 #include "sim/codegen/examples.h"
@@ -57,7 +58,10 @@ class Generator {
               .kernels = program_.kernels,
               .calls = program_.calls,
               .copies = program_.copies,
-              .notices = notices()} {}
+              .notices = notices()} {
+    weights_.resize(made_.sizes.weights.count);
+    program_.table.resize(made_.sizes.table.count);
+  }
 
   Firmware generate() && {
     add(name_ + ".h", name_, filled("model.h", header_fields()));
@@ -76,14 +80,12 @@ class Generator {
 
  private:
   [[nodiscard]] Sizes sizes() const {
-    const auto peak = [this](PoolKind pool) {
-      return std::max(peak_of(plan_, pool), reserved_peak(plan_, pool));
-    };
-    Sizes sizes{.fast = peak(PoolKind::fast),
-                .slow = peak(PoolKind::slow),
-                .weights = round_up(Bytes{std::ssize(weights_)}, Bytes{4}),
-                .parameters = Bytes{std::ssize(parameters_)},
-                .table = Bytes{std::ssize(program_.table)}};
+    const firmware::FlashSizes flash = firmware::flash_sizes(plan_, program_);
+    Sizes sizes{.fast = firmware::pool_bytes(plan_, PoolKind::fast),
+                .slow = firmware::pool_bytes(plan_, PoolKind::slow),
+                .weights = flash.weights,
+                .parameters = flash.parameters,
+                .table = flash.table};
     for (const auto& [id, bytes] : known_.first_states) {
       sizes.state += Bytes{std::ssize(bytes)};
     }
@@ -232,9 +234,9 @@ class Generator {
     fields.insert(
         {{"kernels", "    NULL,\n"},
          {"first_item", std::to_string(program_.first_item)},
-         {"weights", weights_.empty() ? nothing : name_ + "_weights"},
+         {"weights", name_ + "_weights"},
          {"parameters", parameters_.empty() ? nothing : name_ + "_parameters"},
-         {"private_arrays", weights_.empty() || parameters_.empty()
+         {"private_arrays", parameters_.empty()
                                 ? fmt::format("\nstatic const uint32_t {}[1] = {{0}};\n", nothing)
                                 : ""},
          {"first_states", ""},
