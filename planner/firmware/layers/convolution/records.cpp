@@ -28,7 +28,8 @@ Words channel_record(const ops::KernelContext& context, int64_t channel, double 
   // result saturates in any case.
   const double factor = std::ldexp(multiplier.fraction, multiplier.exponent - 31);
   const double reach = 255 * magnitude * factor;
-  if (result->is_raised && reach > 1 && factor * std::abs(result->bias) - reach < 255) {
+  if (result->is_raised && reach > 1 &&
+      factor * std::abs(static_cast<double>(result->bias)) - reach < 255) {
     reject("the bias of its channel {} is too large beside its scale for 32 bits", channel);
   }
   // Sums wrap round, so the bias may too.
