@@ -4,6 +4,7 @@
 #ifndef SPW_CONV_S8_H
 #define SPW_CONV_S8_H
 
+#include "spw_conv_helium.h"
 #include "spw_dense_s8.h"
 
 /* Runs are short, and a small C library's memcpy moves a byte at a time. */
@@ -90,6 +91,14 @@ SPW_FUNCTION const int8_t *spw_gather_window(const spw_pass_t *pass, int32_t row
   return buffer;
 }
 
+SPW_INLINE void spw_convolve(const spw_pass_t *pass) {
+#if SPW_HELIUM
+  spw_convolve_helium(pass);
+#else
+  spw_multiply(pass);
+#endif
+}
+
 SPW_INLINE void spw_start_windows(const spw_call_t *call, int accumulates, spw_pass_t *pass) {
   const spw_window_t *window = &spw_product_of(call)->window;
   spw_start_pass(call, accumulates, pass);
@@ -107,7 +116,7 @@ SPW_KERNEL(spw_conv_s8) {
   pass.channels = spw_min(call->channels, spw_product_of(call)->group_outputs);
   do {
     pass.filters = call->views[2].data + pass.first * call->views[2].channel_stride;
-    spw_multiply(&pass);
+    spw_convolve(&pass);
     pass.input_offset += call->depth * call->views[1].channel_stride;
     pass.first += pass.channels;
   } while (pass.first < call->channels);
@@ -121,7 +130,7 @@ SPW_KERNEL(spw_conv_accumulate_s8) {
   int32_t tap;
   spw_start_windows(call, 1, &pass);
   if (filters->column_stride == call->depth) {
-    spw_multiply(&pass);
+    spw_convolve(&pass);
     return;
   }
   /* The other parts' weights lie between the taps, so each tap is a pass of its own. */
@@ -131,7 +140,7 @@ SPW_KERNEL(spw_conv_accumulate_s8) {
     pass.filters = filters->data + tap * filters->column_stride;
     pass.first_row = tap / window->columns.taps;
     pass.first_column = tap % window->columns.taps;
-    spw_multiply(&pass);
+    spw_convolve(&pass);
   }
 }
 

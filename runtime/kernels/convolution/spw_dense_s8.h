@@ -4,10 +4,13 @@
 #define SPW_DENSE_S8_H
 
 #include "spw_multiply_dsp.h"
+#include "spw_multiply_helium.h"
 #include "spw_multiply_portable.h"
 
 SPW_INLINE void spw_multiply(const spw_pass_t *pass) {
-#if SPW_DSP
+#if SPW_HELIUM
+  spw_multiply_helium(pass);
+#elif SPW_DSP
   spw_multiply_dsp(pass);
 #else
   spw_multiply_portable(pass);
@@ -24,6 +27,12 @@ SPW_FUNCTION void spw_clear_sums(const spw_call_t *call) {
   for (row = 0; row < call->rows; ++row) {
     for (column = 0; column < call->columns; ++column) {
       int8_t *sums = spw_pixel_of(&call->views[0], row, column);
+#if SPW_HELIUM
+      if (step == 4) {
+        spw_helium_fill(sums, 0, 4 * channels);
+        continue;
+      }
+#endif
       for (channel = 0; channel < channels; ++channel) {
         memcpy(sums + channel * step, &zero, sizeof zero);
       }
@@ -56,6 +65,15 @@ SPW_KERNEL(spw_dense_accumulate_s8) {
   spw_pass_t pass;
   spw_start_pass(call, 1, &pass);
   spw_multiply(&pass);
+}
+
+SPW_KERNEL(spw_finish_s8) {
+#if SPW_HELIUM
+  spw_finish_helium(call);
+#else
+  spw_finish_portable(call);
+#endif
+  spw_end_product(call);
 }
 
 SPW_FUNCTION const int8_t *spw_find_flat_row(const spw_pass_t *pass, int32_t row, int32_t column,

@@ -73,7 +73,7 @@ SPW_INLINE void spw_end_product(const spw_call_t *call) {
   }
 }
 
-SPW_KERNEL(spw_finish_s8) {
+SPW_FUNCTION void spw_finish_portable(const spw_call_t *call) {
   const spw_product_t *product = spw_product_of(call);
   const spw_record_t *records = spw_records_of(call);
   const int32_t channels = call->channels;
@@ -93,7 +93,6 @@ SPW_KERNEL(spw_finish_s8) {
       }
     }
   }
-  spw_end_product(call);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #define SPW_ARITHMETIC_H
 
 #include "spw_pair_quads.h"
+#include "spw_pairs_helium.h"
 
 /* A path for another instruction set defines this as its own version of spw_pair_quads. */
 #if !defined(SPW_PAIR_LOOP)

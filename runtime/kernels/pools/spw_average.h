@@ -2,6 +2,7 @@
 #ifndef SPW_AVERAGE_H
 #define SPW_AVERAGE_H
 
+#include "spw_patch_helium.h"
 #include "spw_patch_quads.h"
 
 /* A sum is multiplied by `factor`, and then divided by `unit` times the patch's divisor. */
@@ -18,8 +19,20 @@ SPW_FUNCTION void spw_write_averages(const spw_average_t *average, const spw_pat
                                      const int32_t *sums, int32_t count, int8_t *to) {
   const int32_t zeros = average->zero * patch->values;
   const uint32_t divisor = (uint32_t)(patch->divisor * average->unit);
-  int32_t index;
-  for (index = 0; index < count; ++index) {
+  int32_t index = 0;
+#if SPW_HELIUM
+  for (; patch->to_step == 1 && index + 4 <= count; index += 4) {
+    int32x4_t values = vsubq_n_s32(vldrwq_s32(sums + index), zeros);
+    if (average->factor.fraction >= 0) {
+      values = spw_helium_times(values, vdupq_n_s32(average->factor.fraction),
+                                vdupq_n_s32(average->factor.exponent));
+    }
+    spw_helium_write_levels(to + index,
+                            spw_helium_divided(values, divisor, average->ties_to_even != 0),
+                            &average->output);
+  }
+#endif
+  for (; index < count; ++index) {
     int32_t value = sums[index] - zeros;
     uint32_t size;
     uint32_t steps;

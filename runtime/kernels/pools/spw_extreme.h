@@ -3,6 +3,7 @@
 #ifndef SPW_EXTREME_H
 #define SPW_EXTREME_H
 
+#include "spw_patch_helium.h"
 #include "spw_patch_quads.h"
 
 typedef struct {
