@@ -95,7 +95,7 @@ SPW_INLINE void spw_convolve(const spw_pass_t *pass) {
 #if SPW_HELIUM
   spw_convolve_helium(pass);
 #else
-  spw_multiply(pass);
+  spw_run_pass(pass);
 #endif
 }
 

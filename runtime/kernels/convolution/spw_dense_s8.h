@@ -7,7 +7,7 @@
 #include "spw_multiply_helium.h"
 #include "spw_multiply_portable.h"
 
-SPW_INLINE void spw_multiply(const spw_pass_t *pass) {
+SPW_INLINE void spw_run_pass(const spw_pass_t *pass) {
 #if SPW_HELIUM
   spw_multiply_helium(pass);
 #elif SPW_DSP
@@ -57,14 +57,14 @@ SPW_INLINE void spw_start_pass(const spw_call_t *call, int accumulates, spw_pass
 SPW_KERNEL(spw_dense_s8) {
   spw_pass_t pass;
   spw_start_pass(call, 0, &pass);
-  spw_multiply(&pass);
+  spw_run_pass(&pass);
   spw_end_product(call);
 }
 
 SPW_KERNEL(spw_dense_accumulate_s8) {
   spw_pass_t pass;
   spw_start_pass(call, 1, &pass);
-  spw_multiply(&pass);
+  spw_run_pass(&pass);
 }
 
 SPW_KERNEL(spw_finish_s8) {
@@ -90,7 +90,7 @@ SPW_KERNEL(spw_dense_flat_s8) {
   spw_start_pass(call, 0, &pass);
   pass.gather = spw_find_flat_row;
   pass.input_offset = call->row * call->depth % spw_product_of(call)->flat_run;
-  spw_multiply(&pass);
+  spw_run_pass(&pass);
   spw_end_product(call);
 }
 

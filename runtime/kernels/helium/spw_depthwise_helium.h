@@ -9,13 +9,13 @@
 
 #if SPW_HELIUM
 
-/* Each pair is for the even channels, and then for the odd ones. */
 typedef struct {
+  int16x8_t nine_weights[9];
+  /* Each pair is for the even channels, and then for the odd ones. */
   int32x4_t biases[2];
   int32x4_t fractions[2];
   int32x4_t right[2];
   int32x4_t left[2];
-  int16x8_t nine_weights[9];
   /* One instruction loads these four. */
   uint32_t weights;
   int32_t input; /* The first input channel. */

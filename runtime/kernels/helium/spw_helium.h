@@ -24,9 +24,9 @@
 /* Clang cannot be told that assembly changes the predicate register. So these two keep the
  * compiler's value in a structure's `saved`, while that structure's `mask` is in force. */
 #define SPW_HELIUM_SET_MASK         \
-  "vstr p0, [%[block], %[saved]]\n" \
-  "vldr p0, [%[block], %[mask]]\n"
-#define SPW_HELIUM_RESTORE_MASK "vldr p0, [%[block], %[saved]]\n"
+  "vstr P0, [%[block], %[saved]]\n" \
+  "vldr P0, [%[block], %[mask]]\n"
+#define SPW_HELIUM_RESTORE_MASK "vldr P0, [%[block], %[saved]]\n"
 
 SPW_INLINE uint32_t spw_helium_address(const void *pointer) {
   return (uint32_t)(uintptr_t)pointer;
