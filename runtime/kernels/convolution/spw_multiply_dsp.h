@@ -304,13 +304,16 @@ SPW_FUNCTION void spw_multiply_dsp(const spw_pass_t *pass) {
   const spw_view_t *output = &call->views[0];
   const int32_t depth = pass->depth;
   const int32_t element = pass->accumulates ? 4 : 1;
-  int8_t *const buffer = (int8_t *)call->scratch;
+  const spw_view_t *input = &call->views[1];
+  const spw_gather_t gather = pass->gather;
   /* A window is gathered at the start of the scratch, and the widened pixels come after it. */
   spw_dsp_word_t *const widened =
-      (spw_dsp_word_t *)call->scratch + (pass->gather != NULL ? (depth + 3) >> 2 : 0);
+      (spw_dsp_word_t *)call->scratch + (gather != NULL ? (depth + 3) >> 2 : 0);
   int32_t left = call->rows * call->columns;
   int32_t row = 0;
   int32_t column = 0;
+  uint32_t output_row = spw_dsp_address(output->data + pass->first * element);
+  const int8_t *input_row = input->data;
   spw_dsp_block_t block;
 
   if (depth < 4 || output->channel_stride > element) {
@@ -325,31 +328,38 @@ SPW_FUNCTION void spw_multiply_dsp(const spw_pass_t *pass) {
   block.skipped = (uint32_t) - (depth >> 2) & 3;
   block.filter = spw_dsp_address(pass->filters) - 4 * block.skipped;
   block.stride = (uint32_t)call->views[2].channel_stride;
+  block.pixels = 0;
   do {
     /* Two and two are quicker than three and one. */
     const int32_t pixels = left == 4 ? 2 : spw_min(left, 3);
-    int32_t pixel;
-    for (pixel = 0; pixel < pixels; ++pixel) {
-      const int8_t *inputs = spw_inputs_of(pass, row, column, buffer);
-      block.outputs[pixel] =
-          spw_dsp_address(spw_pixel_of(output, row, column) + pass->first * element);
+    spw_dsp_word_t *to = widened;
+    uint32_t *place = block.outputs;
+    if ((uint32_t)pixels != block.pixels) {
+      block.pixels = (uint32_t)pixels;
+      spw_dsp_set_inputs(&block, widened, depth, 8 * (uint32_t)pixels);
+    }
+    left -= pixels;
+    do {
+      const int8_t *inputs;
+      if (column == call->columns) {
+        column = 0;
+        ++row;
+        output_row = spw_dsp_address(spw_row(output, row) + pass->first * element);
+        input_row = gather == NULL ? spw_row(input, row) : NULL;
+      }
+      *place++ = output_row + (uint32_t)(column * output->column_stride);
+      inputs = gather == NULL ? input_row + column * input->column_stride
+                              : gather(pass, row, column, (int8_t *)call->scratch);
+      ++column;
       if (pixels == 1) {
         block.tail = spw_dsp_tail(inputs, depth);
         spw_dsp_set_inputs(&block, inputs, depth, 4);
-      } else {
-        spw_dsp_widen(inputs, depth, widened + 2 * pixel, 2 * pixels);
+        break;
       }
-      if (++column == call->columns) {
-        column = 0;
-        ++row;
-      }
-    }
-    if (pixels > 1) {
-      spw_dsp_set_inputs(&block, widened, depth, 8 * (uint32_t)pixels);
-    }
-    block.pixels = (uint32_t)pixels;
+      spw_dsp_widen(inputs, depth, to, 2 * pixels);
+      to += 2;
+    } while (place != block.outputs + pixels);
     spw_dsp_multiply_block(&block);
-    left -= pixels;
   } while (left != 0);
   if (!pass->accumulates) {
     spw_dsp_clamp(call, pass->first, pass->channels);

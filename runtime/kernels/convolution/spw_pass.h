@@ -26,6 +26,12 @@ struct spw_pass {
   int32_t first_column;
   int32_t columns;
   int32_t input_offset;
+  /* These follow from those. Rows and columns count from the start of the input's view. */
+  int32_t top; /* The first tap of the tile's first pixel. */
+  int32_t left;
+  int32_t height; /* The padding starts here. */
+  int32_t width;
+  int32_t runs; /* A row of taps that starts before this column is one run of bytes. */
 };
 
 SPW_INLINE const int8_t *spw_inputs_of(const spw_pass_t *pass, int32_t row, int32_t column,
