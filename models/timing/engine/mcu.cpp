@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace spillway::inline hw {
 namespace {
@@ -70,18 +71,69 @@ double product_cycles(const KernelLoop& loop, const Work& work) {
          times(work.products, around_blocks);
 }
 
+bool have_same_condition(const KernelLoop& one, const KernelLoop& other) {
+  const auto condition = [](const KernelLoop& loop) {
+    return std::tie(loop.taps, loop.max_channels, loop.channels_multiple_of,
+                    loop.filters_multiple_of, loop.max_inputs);
+  };
+  return condition(one) == condition(other);
+}
+
+// Rows that fill no whole block go to the next variant, if it has the same condition and fewer rows
+// in its block. Returns null if there is no such variant.
+const KernelLoop* loop_for_last_rows(const McuSpec::Loops& loops, const KernelLoop& loop) {
+  for (const auto& [name, variants] : loops) {
+    for (std::size_t index = 1; index < variants.size(); ++index) {
+      if (&variants[index - 1] == &loop) {
+        const KernelLoop& next = variants[index];
+        const bool takes_rows = !loop.leaves_columns && next.block_rows < loop.block_rows &&
+                                have_same_condition(loop, next);
+        return takes_rows ? &next : nullptr;
+      }
+    }
+  }
+  return nullptr;
+}
+
 // The cycles of a product's MACs and of its results.
+double block_cycles(const McuSpec::Loops& loops, const KernelLoop& loop, Work work) {
+  const int64_t left = work.rows % loop.block_rows;
+  double cycles = 0;
+  if (const KernelLoop* next = left > 0 ? loop_for_last_rows(loops, loop) : nullptr) {
+    Work rest = work;
+    rest.rows = left;
+    rest.outputs = share(work.outputs, left, work.rows);
+    cycles = block_cycles(loops, *next, rest);
+    work.rows -= left;
+    work.outputs -= rest.outputs;
+  }
+  return work.rows > 0 ? cycles + product_cycles(loop, work) + times(work.outputs, loop.output)
+                       : cycles;
+}
+
 double shared_product_cycles(const McuSpec::Loops& loops, const std::string& operator_type,
                              const KernelLoop& loop, const CallShape& call) {
-  const auto cycles_of = [&call](const KernelLoop& kernel, int64_t columns) {
+  const auto cycles_of = [&](const KernelLoop& kernel, int64_t columns) {
     Work part = call.work;
     part.columns = columns;
-    return product_cycles(kernel, part) +
-           times(share(call.work.outputs, columns, call.work.columns), kernel.output);
+    part.outputs = share(call.work.outputs, columns, call.work.columns);
+    return block_cycles(loops, kernel, part);
   };
   const int64_t rest = loop.leaves_columns ? call.work.columns % loop.block_columns : 0;
   return times(call.inputs, loop.per_input) + cycles_of(loop, call.work.columns - rest) +
          (rest > 0 ? cycles_of(loop_for(loops, operator_type, call, true), rest) : 0);
+}
+
+// The variant that does most of a call's rows, with the first variant's block.
+KernelLoop busiest_loop(const McuSpec::Loops& loops, const KernelLoop& first, int64_t rows) {
+  const KernelLoop* loop = &first;
+  while (const KernelLoop* next =
+             rows < loop->block_rows ? loop_for_last_rows(loops, *loop) : nullptr) {
+    loop = next;
+  }
+  KernelLoop busiest = *loop;
+  busiest.block_rows = first.block_rows;
+  return busiest;
 }
 
 // Works out how often the kernel's loops read each operand. The outer loop's operand is read once,
@@ -213,7 +265,7 @@ Job McuSpec::job_for(const KernelCall& call) const {
     if (work.macs() > 0) {
       cycles += shared_product_cycles(library_loops, call.operator_type, loop, shape);
       job.multiplies = static_cast<double>(work.macs());
-      follow_loops(job, loop, call);
+      follow_loops(job, busiest_loop(library_loops, loop, work.rows), call);
       if (has_4_bit_weights && !loop.reads_4_bits) {
         const Bytes widened = call.bytes_as(Operand::Role::right) * 2 * work.weight_uses;
         cycles += times(widened.count, widen_cycles);
