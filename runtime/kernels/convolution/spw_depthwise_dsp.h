@@ -217,9 +217,7 @@ SPW_FUNCTION void spw_dsp_filter_slowly(const spw_call_t *call, const spw_dsp_gr
     int8_t *output =
         (int8_t *)(uintptr_t)((const spw_dsp_word_t *)(uintptr_t)group.list)[taps] + group.channel;
     spw_dsp_filter_group(&group);
-    for (lane = 0; lane < count; ++lane) {
-      output[lane] = spw_requantized(sums[lane], &records[lane], spw_product_of(call));
-    }
+    spw_store_results(sums, count, records, spw_product_of(call), output, 1);
   }
 }
 

@@ -41,7 +41,6 @@ SPW_INLINE void spw_depthwise_channels(const spw_call_t *call, int count, const 
   uint32_t sums[4] = {0, 0, 0, 0};
   uint32_t results[4];
   int8_t padding[4];
-  int lane;
   padding[0] = padding[1] = padding[2] = padding[3] = (int8_t)product->input_zero;
   for (;; weights += stride) {
     const int8_t *tap;
@@ -63,9 +62,7 @@ SPW_INLINE void spw_depthwise_channels(const spw_call_t *call, int count, const 
   results[1] = sums[1];
   results[2] = sums[2];
   results[3] = sums[3];
-  for (lane = 0; lane < count; ++lane) {
-    pixel[channel + lane] = spw_requantized(results[lane], &records[lane], product);
-  }
+  spw_store_results(results, count, records, product, pixel + channel, 1);
 }
 
 SPW_FUNCTION void spw_depthwise_pixel(const spw_call_t *call, int8_t *pixel) {

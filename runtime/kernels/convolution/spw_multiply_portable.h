@@ -29,30 +29,33 @@ SPW_INLINE void spw_four_sums(const int8_t *inputs, int32_t depth, const int8_t 
   sums[3] = of_fourth;
 }
 
+SPW_INLINE void spw_add_sums(const uint32_t *sums, int32_t count, int8_t *to, int32_t step) {
+  int32_t lane;
+  for (lane = 0; lane < count; ++lane) {
+    uint32_t total;
+    memcpy(&total, to + lane * step, sizeof total);
+    total += sums[lane];
+    memcpy(to + lane * step, &total, sizeof total);
+  }
+}
+
 SPW_FUNCTION void spw_multiply_pixel(const spw_pass_t *pass, const int8_t *inputs, int8_t *pixel) {
   const spw_call_t *call = pass->call;
+  const spw_product_t *product = spw_product_of(call);
   const spw_record_t *records = spw_records_of(call) + pass->first;
   const int32_t stride = call->views[2].channel_stride;
   const int32_t step = call->views[0].channel_stride;
-  int32_t channel = 0;
-  do {
-    const int32_t end = spw_min(channel + 4, pass->channels);
+  int32_t channel;
+  for (channel = 0; channel < pass->channels; channel += 4) {
+    const int32_t count = spw_min(pass->channels - channel, 4);
     uint32_t sums[4];
-    const uint32_t *sum = sums;
-    spw_four_sums(inputs, pass->depth, pass->filters + channel * stride, stride, end - channel,
-                  sums);
-    for (; channel < end; ++channel, ++sum) {
-      int8_t *output = pixel + channel * step;
-      if (pass->accumulates) {
-        uint32_t total;
-        memcpy(&total, output, sizeof total);
-        total += *sum;
-        memcpy(output, &total, sizeof total);
-      } else {
-        *output = spw_requantized(*sum, &records[channel], spw_product_of(call));
-      }
+    spw_four_sums(inputs, pass->depth, pass->filters + channel * stride, stride, count, sums);
+    if (pass->accumulates) {
+      spw_add_sums(sums, count, pixel + channel * step, step);
+    } else {
+      spw_store_results(sums, count, records + channel, product, pixel + channel * step, step);
     }
-  } while (channel < pass->channels);
+  }
 }
 
 SPW_FUNCTION void spw_multiply_portable(const spw_pass_t *pass) {

@@ -38,12 +38,39 @@ SPW_INLINE const spw_record_t *spw_records_of(const spw_call_t *call) {
   return (const spw_record_t *)(spw_product_of(call) + 1) + call->channel;
 }
 
-/* The sum does not include the bias. */
+/* The sum does not include the bias. The result is that of spw_times, in fewer instructions: the
+ * exponent is nearly always negative, and the last bit to be shifted out then rounds it. */
 SPW_INLINE int8_t spw_requantized(uint32_t sum, const spw_record_t *record,
                                   const spw_product_t *product) {
-  const int32_t steps = spw_times((int32_t)(sum + (uint32_t)record->bias), &record->factor);
+  const int32_t exponent = record->factor.exponent;
   const int32_t zero = product->output_zero;
-  return (int8_t)(spw_clamp(steps, product->min - zero, product->max - zero) + zero);
+  int32_t steps;
+  sum += (uint32_t)record->bias;
+  if (exponent < 0) {
+    const int32_t high = spw_high_product((int32_t)sum, record->factor.fraction);
+    const int32_t halves = (high + (high >> 31)) >> ~exponent;
+    steps = halves - (halves >> 1);
+  } else {
+    steps =
+        spw_clamp(spw_high_product((int32_t)(sum << exponent), record->factor.fraction), -256, 256);
+  }
+  return (int8_t)spw_clamp(steps + zero, product->min, product->max);
+}
+
+/* Stores the outputs of some neighbouring channels, `step` bytes apart. */
+SPW_INLINE void spw_store_results(const uint32_t *sums, int32_t count, const spw_record_t *records,
+                                  const spw_product_t *product, int8_t *to, int32_t step) {
+  const uint32_t *const end = sums + count;
+  int32_t at = 0;
+  /* A store of a byte may change anything, so the compiler would load these for each output. */
+  spw_product_t limits;
+  limits.output_zero = product->output_zero;
+  limits.min = product->min;
+  limits.max = product->max;
+  do {
+    to[at] = spw_requantized(*sums++, records++, &limits);
+    at += step;
+  } while (sums != end);
 }
 
 SPW_INLINE int8_t *spw_pixel_of(const spw_view_t *view, int32_t row, int32_t column) {
