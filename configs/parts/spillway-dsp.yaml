@@ -1,27 +1,89 @@
 # The kernels of 'spillway compile' for cores with the DSP extension (Cortex-M4, M7, M33)
+# [source] runtime/kernels
+# [traced] built by GCC 12.2 at -O2 for a Cortex-M4, and traced in QEMU over tiles of many shapes; each
+#          count is a regression on the loops' trip counts. A load or a store of several registers
+#          counts as the single ones that take as long, and a branch that is not taken counts as alu.
 version: 1
 kind: kernels
 fallback: spillway-portable
+call: {load: 65, store: 45, alu: 95, branch: 10}  # [traced]: the mean of three pointwise calls and a depthwise one
 
 int8:
-  convolution: &convolution
-    outer: rows                                                                 # assumed
-    block: [2, 2, 4]                                                            # assumed
-    inner: {load: 6, mac: 8, alu: 4.5, branch: 0.5}                             # assumed
-    repack: {load: 0.25, store: 0.5, alu: 0.75, branch: 0.125}                  # assumed
-    per_tap: {load: 3, alu: 12, branch: 3}                                      # assumed
-    per_row: {load: 10, store: 6, alu: 20, branch: 3}                           # assumed
-    scratch_per_depth: 4                                                        # assumed
-    output: &output {load: 3, store: 1, mac: 1, alu: 9, branch: 0.5}            # assumed
-  pointwise: *convolution
-  matrix:
-    outer: rows                                                                 # assumed
-    block: [1, 2, 4]                                                            # assumed
-    inner: {load: 4, mac: 4, alu: 4.5, branch: 0.5}                             # assumed
-    output: *output
+  # A block has three pixels. The two variants after it take the pixels that are left over.
+  pointwise: &pointwise
+    - &three
+      outer: rows                                                                   # [source]
+      block: [3, 2, 4]                                                              # [source]
+      inner: {load: 8.25, mac: 12, alu: 4.9, branch: 0.22}                          # [traced]
+      per_run: {load: 17.7, store: 6, alu: 28.6, branch: 1.4}                       # [traced]
+      repack: {load: 0.25, store: 0.5, alu: 1, branch: 0.125}                       # [traced]: widening to 16 bits
+      per_row: {load: 21, store: 10.6, mac: 2.5, alu: 29, branch: 5.9}              # [traced]
+      scratch_per_depth: 6                                                          # [source]
+      output: {store: 1, mac: 1, alu: 4}                                            # [source]
+    - &two
+      <<: *three
+      block: [2, 2, 4]                                                              # [source]
+      inner: {load: 6.25, mac: 8, alu: 4.9, branch: 0.22}                           # [traced]
+      per_run: {load: 17.7, store: 5, alu: 25.6, branch: 1.4}                       # [traced]
+      per_row: {load: 23, store: 14.5, mac: 2.5, alu: 29, branch: 8}                # [traced]
+      scratch_per_depth: 4                                                          # [source]
+    - &one
+      outer: rows                                                                   # [source]
+      block: [1, 2, 4]                                                              # [source]
+      inner: {load: 3.25, mac: 4, alu: 6.9, branch: 0.22}                           # [traced]
+      per_run: {load: 17.7, store: 4, alu: 22.4, branch: 1.4}                       # [traced]
+      per_row: {load: 30, store: 26, mac: 3.5, alu: 30, branch: 8}                  # [traced]
+      output: {store: 1, mac: 1, alu: 4}                                            # [source]
+  matrix: *pointwise
+  convolution:
+    - <<: *three
+      repack: &gathered {load: 0.53, store: 0.75, alu: 1.4, branch: 0.14}           # [traced]
+      per_tap: &per_tap {load: 3.8, store: 1.5, mac: 0.5, alu: 9.5, branch: 2.2}    # [traced]
+      per_row: {load: 41, store: 14.3, mac: 6, alu: 23, branch: 2.8}                # [traced]
+    - <<: *two
+      repack: *gathered
+      per_tap: *per_tap
+      per_row: {load: 43, store: 18, mac: 6, alu: 23, branch: 5}                    # assumed: the sum of the differences above
+    - <<: *one
+      repack: {load: 0.19, store: 0.16, alu: 0.38, branch: 0.12}                    # [traced]
+      per_tap: *per_tap
+      per_row: {load: 90, store: 70, mac: 16, alu: 66, branch: 8}                   # [traced], less a call
+      scratch_per_depth: 1                                                          # [source]
+  # The weights are widened once for each block of pixels, and once more for those left over.
   depthwise:
-    outer: rows                                                                 # assumed
-    block: [1, 4, 2]                                                            # assumed
-    inner: {load: 5, mac: 4, alu: 9, branch: 0.5}                               # assumed
-    per_row: {load: 10, store: 6, alu: 20, branch: 3}                           # assumed
-    output: *output
+    - when: {taps: 9}                                                               # [source]
+      outer: rows                                                                   # [source]
+      block: [12, 4, 9]                                                             # [source]
+      inner: {load: 480, mac: 240, alu: 312}                                        # [source]
+      per_run: {load: 51, store: 55, alu: 96, branch: 7}                            # [traced]
+      per_row: {load: 25, store: 15.7, mac: 5, alu: 55, branch: 6.7}                # [traced]
+      output: &rounded {load: 3.6, store: 1, mac: 1, alu: 4.9, branch: 0.25}        # [traced]
+    - when: {taps: 9}                                                               # [source]
+      outer: rows                                                                   # [source]
+      block: [1, 4, 9]                                                              # [source]
+      inner: {load: 40, mac: 20, alu: 26}                                           # [source]
+      per_column: {load: 12.8, store: 13.9, alu: 24, branch: 1.75}                  # [traced]
+      per_row: {load: 30, store: 15, mac: 5, alu: 75, branch: 10}                   # [traced]
+      output: *rounded
+    - &any_window
+      outer: rows                                                                   # [source]
+      block: [12, 4, 2]                                                             # [source]
+      inner: {load: 122, store: 16.5, mac: 48, alu: 150, branch: 15}                # [traced]
+      per_tap: {load: 8.8, store: 2.5, mac: 1.1, alu: 20, branch: 2.6}              # [traced]
+      output: {load: 5, store: 1.1, mac: 1, alu: 5.2}                               # [traced]
+    - &few_pixels
+      outer: rows                                                                   # [source]
+      block: [1, 4, 2]                                                              # [source]
+      inner: {load: 9, mac: 4, alu: 9, branch: 0.9}                                 # [source]
+      per_weight: {load: 1.1, store: 1, alu: 2.1, branch: 0.19}                     # [traced]
+      per_tap: {load: 3.2, mac: 0.8, alu: 11.5, branch: 1.6}                        # [traced]
+      output: {load: 7.5, store: 3, mac: 1, alu: 8.9, branch: 0.4}                  # [traced]
+  # TFLite's depthwise layer on one input channel stays with the depthwise kernel.
+  depthwise_conv:
+    - <<: *any_window
+      when: {most_channels: 1}                                                      # [source]
+      inner: {load: 141, store: 18, mac: 50, alu: 105, branch: 14}                  # [traced]
+      per_tap: {load: 5, store: 1.6, mac: 0.8, alu: 12, branch: 1.3}                # [traced]
+      output: {load: 0.8, store: 1, mac: 1}                                         # [traced]
+    - <<: *few_pixels
+      when: {most_channels: 1}                                                      # [source]
