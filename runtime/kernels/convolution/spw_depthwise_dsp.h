@@ -11,7 +11,6 @@
 #ifndef SPW_DEPTHWISE_DSP_H
 #define SPW_DEPTHWISE_DSP_H
 
-#include "spw_depthwise_helium.h"
 #include "spw_product_dsp.h"
 
 #if SPW_DSP
@@ -344,15 +343,9 @@ SPW_FUNCTION void spw_depthwise_dsp(const spw_call_t *call) {
       }
     } while (room != 0);
     group.end = spw_dsp_address(end);
-#if SPW_HELIUM
-    spw_helium_filter_list(call, group.list, group.end, taps);
-#else
     spw_dsp_filter_list(call, &group, taps);
-#endif
   } while (left != 0);
-#if !SPW_HELIUM
   spw_dsp_clamp(call, 0, channels);
-#endif
 }
 
 #endif

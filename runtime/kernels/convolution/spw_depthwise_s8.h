@@ -5,10 +5,13 @@
 #define SPW_DEPTHWISE_S8_H
 
 #include "spw_depthwise_dsp.h"
+#include "spw_depthwise_helium.h"
 #include "spw_depthwise_portable.h"
 
 SPW_KERNEL(spw_depthwise_s8) {
-#if SPW_DSP
+#if SPW_HELIUM
+  spw_depthwise_helium(call);
+#elif SPW_DSP
   spw_depthwise_dsp(call);
 #else
   spw_depthwise_portable(call);

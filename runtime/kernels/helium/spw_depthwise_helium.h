@@ -1,11 +1,12 @@
-/* A depthwise convolution for Helium. It takes eight channels at a time through the list of taps
- * that spw_depthwise_dsp.h makes. Helium cannot add products to a vector of sums in one step, so
+/* A depthwise convolution for Helium. It takes eight channels at a time through a list of a few
+ * pixels' taps. Helium cannot add products to a vector of sums in one step, so
  * each tap has two widening multiplications, for the even and the odd channels, and two additions.
  * Loads, multiplications and additions use different units, and alternate so that they overlap. */
 #ifndef SPW_DEPTHWISE_HELIUM_H
 #define SPW_DEPTHWISE_HELIUM_H
 
 #include "spw_product_helium.h"
+#include "spw_taps_helium.h"
 
 #if SPW_HELIUM
 
@@ -197,6 +198,26 @@ SPW_FUNCTION void spw_helium_filter_list(const spw_call_t *call, uint32_t first,
       }
     }
   }
+}
+
+/* The scratch holds the list, and then the input's zero point once for each channel. */
+SPW_FUNCTION void spw_depthwise_helium(const spw_call_t *call) {
+  const spw_product_t *product = spw_product_of(call);
+  const int32_t words = product->window.rows.taps * product->window.columns.taps + 1;
+  const uint32_t list = spw_helium_address(call->scratch);
+  int32_t left = call->rows * call->columns;
+  int8_t *const padding = (int8_t *)call->scratch + 4 * words * spw_min(left, product->pixels);
+  int32_t row = 0;
+  int32_t column = 0;
+  spw_helium_taps_t taps;
+  spw_helium_fill(padding, product->input_zero, call->channels);
+  spw_helium_start_taps(call, padding, &taps);
+  do {
+    const int32_t count = spw_min(left, product->pixels);
+    spw_helium_list_pixels(call, &taps, count, words, list, &row, &column);
+    spw_helium_filter_list(call, list, list + (uint32_t)(4 * words * count), words - 1);
+    left -= count;
+  } while (left != 0);
 }
 
 #endif

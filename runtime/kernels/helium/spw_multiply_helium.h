@@ -27,6 +27,7 @@ typedef struct {
  * since the core overlaps them. */
 #define SPW_HELIUM_EACH_PIXEL(finish)         \
   "ldr r5, [%[list]], #4\n"                   \
+  ".p2align 2\n"                              \
   "1:\n"                                      \
   "ldm %[block], {r0-r4, r8, r10, r12, lr}\n" \
   "dlstp.8 lr, lr\n"                          \
@@ -149,16 +150,41 @@ SPW_FUNCTION void spw_helium_multiply_list(const spw_pass_t *pass, const uint32_
   }
 }
 
-/* Gathers the inputs of `count` neighbouring pixels of a row, `pitch` bytes apart. */
-typedef void (*spw_helium_gather_t)(const spw_pass_t *pass, int32_t row, int32_t column,
-                                    int32_t count, int8_t *to, int32_t pitch);
+/* Lists the inputs of `count` neighbouring pixels of a row, in every other word from `entry` on. If
+ * it must gather them, it does so from `buffer` on, at the pass's pitch. */
+typedef void (*spw_helium_finder_t)(const spw_pass_t *pass, int32_t row, int32_t column,
+                                    int32_t count, uint32_t *entry, int8_t *buffer);
 
-/* Without `gather`, inputs are found as the pass says. */
-SPW_INLINE void spw_helium_pass(const spw_pass_t *pass, spw_helium_gather_t gather) {
+SPW_INLINE int32_t spw_helium_pitch(const spw_pass_t *pass) {
+  return (pass->depth + 3) & ~3;
+}
+
+SPW_INLINE void spw_helium_list_evenly(uint32_t *entry, int32_t count, const int8_t *first,
+                                       int32_t step) {
+  uint32_t address = spw_helium_address(first);
+  do {
+    *entry = address;
+    entry += 2;
+    address += (uint32_t)step;
+  } while (--count != 0);
+}
+
+SPW_FUNCTION void spw_helium_find_inputs(const spw_pass_t *pass, int32_t row, int32_t column,
+                                         int32_t count, uint32_t *entry, int8_t *buffer) {
+  const spw_view_t *input = &pass->call->views[1];
+  if (pass->gather == NULL) {
+    spw_helium_list_evenly(entry, count, spw_pixel_of(input, row, column), input->column_stride);
+    return;
+  }
+  for (; count != 0; --count, entry += 2, buffer += spw_helium_pitch(pass)) {
+    *entry = spw_helium_address(pass->gather(pass, row, column++, buffer));
+  }
+}
+
+SPW_FUNCTION void spw_helium_batches(const spw_pass_t *pass, spw_helium_finder_t find,
+                                     int32_t batch) {
   const spw_call_t *call = pass->call;
   const spw_view_t *output = &call->views[0];
-  const int32_t pitch = (pass->depth + 3) & ~3;
-  const int32_t batch = pass->gather != NULL ? SPW_HELIUM_GATHERED : SPW_HELIUM_LISTED;
   uint32_t list[2 * SPW_HELIUM_LISTED + 1];
   int32_t row = 0;
   int32_t column = 0;
@@ -167,32 +193,21 @@ SPW_INLINE void spw_helium_pass(const spw_pass_t *pass, spw_helium_gather_t gath
     return;
   }
   do {
-    uint32_t *entry = list;
     int32_t listed = 0;
     do {
-      int32_t count = spw_min(batch - listed, call->columns - column);
-      uint32_t to = spw_helium_address(spw_pixel_of(output, row, column));
-      uint32_t step = (uint32_t)pitch;
-      uint32_t from = spw_helium_address(call->scratch) + (uint32_t)listed * step;
-      if (gather != NULL) {
-        gather(pass, row, column, count, (int8_t *)(uintptr_t)from, pitch);
-      } else {
-        count = pass->gather != NULL ? 1 : count;
-        step = (uint32_t)call->views[1].column_stride;
-        from = spw_helium_address(spw_inputs_of(pass, row, column, (int8_t *)(uintptr_t)from));
-      }
+      const int32_t count = spw_min(batch - listed, call->columns - column);
+      find(pass, row, column, count, list + 2 * listed,
+           (int8_t *)call->scratch + listed * spw_helium_pitch(pass));
+      spw_helium_list_evenly(list + 2 * listed + 1, count, spw_pixel_of(output, row, column),
+                             output->column_stride);
       listed += count;
       column += count;
-      for (; count != 0; --count, from += step, to += (uint32_t)output->column_stride) {
-        *entry++ = from;
-        *entry++ = to;
-      }
       if (column == call->columns) {
         column = 0;
         ++row;
       }
     } while (listed < batch && row < call->rows);
-    *entry = 0;
+    list[2 * listed] = 0;
     if (pass->accumulates) {
       spw_helium_accumulate_list(pass, list);
     } else {
@@ -201,8 +216,9 @@ SPW_INLINE void spw_helium_pass(const spw_pass_t *pass, spw_helium_gather_t gath
   } while (row < call->rows);
 }
 
-SPW_FUNCTION void spw_multiply_helium(const spw_pass_t *pass) {
-  spw_helium_pass(pass, NULL);
+SPW_INLINE void spw_multiply_helium(const spw_pass_t *pass) {
+  spw_helium_batches(pass, spw_helium_find_inputs,
+                     pass->gather != NULL ? SPW_HELIUM_GATHERED : SPW_HELIUM_LISTED);
 }
 
 #endif
