@@ -3,6 +3,7 @@
 #define SPW_TABLE_H
 
 #include "spw_call.h"
+#include "spw_helium.h"
 
 SPW_INLINE int8_t spw_entry(const void *table, int8_t byte) {
   return ((const int8_t *)table)[(uint8_t)byte];
@@ -21,6 +22,12 @@ SPW_KERNEL(spw_table) {
       const int8_t *from = spw_row(&call->views[1], row) + column * call->views[1].column_stride;
       const int8_t *const end = from + in_fours;
       int32_t index;
+#if SPW_HELIUM
+      for (; end - from >= 16; from += 16, to += 16) {
+        vstrbq_s8(to,
+                  vldrbq_gather_offset_s8((const int8_t *)table, vldrbq_u8((const uint8_t *)from)));
+      }
+#endif
       for (; from != end; from += 4, to += 4) {
         /* Loads that follow each other are pipelined, so all of them come before the stores. */
         const int8_t a = spw_entry(table, from[0]);
