@@ -54,9 +54,11 @@ options::Reply answer_calibrate(const options::FlagValues& given) {
   const PlatformOptions& common = typed.platform_options;
   const std::optional<std::string> output = given.last("--output");
   Names warnings;
-  CalibrationRequest request{
-      .measurements = read_measurements(*given.last("MEASURED"), given, warnings),
-      .from_priors = given.has("--from-priors")};
+  CalibrationRequest request{.from_priors = given.has("--from-priors")};
+  for (const std::string& path : given.all("MEASURED")) {
+    std::ranges::move(read_measurements(path, given, warnings),
+                      std::back_inserter(request.measurements));
+  }
   std::set<std::string> keys;
   for (const std::string& range : given.all("--fit")) {
     if (const std::string key{trim(range.substr(0, range.find('=')))}; !keys.insert(key).second) {
@@ -90,8 +92,9 @@ options::Reply answer_calibrate(const options::FlagValues& given) {
 }  // namespace
 
 options::Command calibrate_command() {
-  const options::Flag table{"MEASURED", "", "A CSV with the columns model and latency_ms",
-                            options::required};
+  const options::Flag table{
+      "MEASURED", "", "CSVs with the columns model and latency_ms, or logs of firmware's profiles",
+      options::required | options::repeatable};
   const options::Flags own{
       {"-o,--output", "FILE", "Saves the fitted platform", options::for_output},
       {"--fit", "KEY=LEAST..MOST",

@@ -3,6 +3,7 @@
 #include <cereal/types/optional.hpp>
 
 #include "sim/study/findings/coverage.h"
+#include "sim/study/findings/layers.h"
 #include "sim/study/steps/execution.h"
 #include "support/processes/workers.h"
 
@@ -16,17 +17,30 @@ Subject with_settings(Subject subject, const Names& settings) {
   return subject;
 }
 
-Prediction answer_for(const probe::Probe& probe, const Names& variations) {
+Prediction answer_for(const probe::Probe& probe, const PredictionTask& task) {
   Prediction answer{Reading{to_seconds(probe::run_probe(probe).time)}};
-  for (const std::string& variation : variations) {
+  for (const std::string& variation : task.variations) {
     answer.varied.push_back({to_seconds(probe::run_probe(with_settings(probe, {variation})).time)});
   }
   return answer;
 }
 
-Reading reading_of(const sim::Simulation& simulation) {
-  const double seconds = to_seconds(simulation.latency);
-  return {seconds, simulation.energy.joules / seconds};
+Reading reading_of(const study::Result& result, const std::string& layer_type) {
+  const sim::Simulation& simulation = result.simulation.value();
+  const double watts = simulation.energy.joules / to_seconds(simulation.latency);
+  if (layer_type.empty()) {
+    return {to_seconds(simulation.latency), watts};
+  }
+  Duration time;
+  const std::vector<study::LayerCost> costs = study::layer_costs(result);
+  for (std::size_t op = 0; op < costs.size(); ++op) {
+    time += result.graph.operators[op].type == layer_type ? costs[op].time : Duration{};
+  }
+  if (time == Duration{}) {
+    reject("the profile has layers of the type '{}', but {} has none that take time", layer_type,
+           result.graph.name);
+  }
+  return {to_seconds(time), watts};
 }
 
 RunSummary summary_of(const study::Result& result) {
@@ -43,8 +57,9 @@ RunSummary summary_of(const study::Result& result) {
   return run;
 }
 
-Prediction answer_for(const study::Request& request, const Names& variations) {
-  const study::Result result = study::run_study(request);
+Prediction answer_for(const study::Request& request, const PredictionTask& task) {
+  const std::string& layer_type = task.measurement->layer_type;
+  study::Result result = study::run_study(request);
   study::require_layers(result);
   if (!result.passes()) {
     reject(
@@ -52,16 +67,17 @@ Prediction answer_for(const study::Request& request, const Names& variations) {
         "-f: {}",
         result.graph.name, result.platform.name, result.failures.front().message);
   }
-  Prediction answer{.reading = reading_of(*result.simulation), .run = summary_of(result)};
-  for (const std::string& variation : variations) {
+  Prediction answer{.reading = reading_of(result, layer_type), .run = summary_of(result)};
+  answer.run->is_one_operator = answer.run->is_one_operator || !layer_type.empty();
+  for (const std::string& variation : task.variations) {
     study::Request varied = with_settings(request, {variation});
     varied.platform_options.stays_in_first_memory = result.stays_in_first_memory;
     // The times of a driver's calls are in the graph, not in the platform.
-    answer.varied.push_back(
-        reading_of(variation.starts_with("imports.")
-                       ? study::run_study(varied).simulation.value()
-                       : sim::simulate(result.graph, study::platform_for(result.model, varied),
-                                       result.plan(), study::simulation_options(request, 1))));
+    result.simulation = variation.starts_with("imports.")
+                            ? study::run_study(varied).simulation.value()
+                            : sim::simulate(result.graph, study::platform_for(result.model, varied),
+                                            result.plan(), study::simulation_options(request, 1));
+    answer.varied.push_back(reading_of(result, layer_type));
   }
   return answer;
 }
@@ -89,7 +105,7 @@ std::vector<Prediction> predict(const std::vector<PredictionTask>& tasks) {
     return at_place(task.measurement->place, [&] {
       return std::visit(
           [&](const auto& subject) {
-            return answer_for(with_settings(subject, task.settings), task.variations);
+            return answer_for(with_settings(subject, task.settings), task);
           },
           task.measurement->subject);
     });

@@ -17,6 +17,7 @@ struct Measurement {
   // fit together. If this is empty, models are told apart by their MACs, and probes by their names.
   std::string network;
   std::variant<study::Request, probe::Probe> subject;
+  std::string layer_type;  // If it is set, only the layers of this type were timed.
   double seconds = 0;
   std::optional<double> watts;  // This is the average power, if the energy was measured too.
   double uncertainty = 0;       // This is a fraction of the time, and of the power.
@@ -29,8 +30,8 @@ struct Measurement {
 // What a run of a model shows of the platform, beyond its time.
 struct RunSummary {
   std::string runtime;
-  std::string library;  // The core's kernel library, if there is a core.
-  bool is_one_operator = false;
+  std::string library;           // The core's kernel library, if there is a core.
+  bool is_one_operator = false;  // It is also set for the layers of one type.
   Conditions conditions;
   study::TimeProfile profile;
 

@@ -1,12 +1,15 @@
 #include "sim/calibrate/measurements_file.h"
 
+#include <filesystem>
 #include <set>
 #include <variant>
 
+#include "sim/calibrate/profiles/profile.h"
 #include "sim/options/parsing.h"
 #include "sim/options/table.h"
 #include "sim/probe/command.h"
 #include "sim/run/command.h"
+#include "support/files/decoding.h"
 #include "support/files/files.h"
 #include "support/formats/csv.h"
 #include "support/processes/process.h"
@@ -14,7 +17,7 @@
 namespace spillway::calibrate {
 namespace {
 
-// The cells of a row are in the order in which `read_measurements` asks for the columns.
+// The cells of a row are in the order in which `read_table` asks for the columns.
 enum MeasuredColumn {
   model_cell,
   latency_cell,
@@ -180,10 +183,113 @@ void warn_of_other_runtimes(const std::string& runtime,
   }
 }
 
-}  // namespace
+// A profile names its files as they were typed for `compile`, perhaps in another folder.
+std::string found_again(const std::string& log, const std::string& path) {
+  return file_exists(resolved(log, path)) || !file_exists(resolved(log, file_name_of(path)))
+             ? path
+             : file_name_of(path);
+}
 
-std::vector<Measurement> read_measurements(const std::string& table,
-                                           const options::FlagValues& common, Names& warnings) {
+// The row that a table would have for this profile.
+CsvRow row_of(const std::string& log, const Profile& profile) {
+  Names words = split_command(profile.request);
+  if (contains(words, "--planner-command")) {
+    reject("a log may not start a planner; compile with a --schedule that the planner has made");
+  }
+  CsvRow row{.line = profile.line, .cells = Names(energy_cell + 1)};
+  row.cells[model_cell] = found_again(log, words.front());
+  row.cells[latency_cell] = fmt::format("{:.9f}", profile.seconds * 1e3);
+  row.cells[platform_cell] = "generic";
+  words.erase(words.begin());
+  if (const auto flag = std::ranges::find(words, "-p"); words.end() - flag > 1) {
+    row.cells[platform_cell] = found_again(log, flag[1]);
+    words.erase(flag, flag + 2);
+  }
+  row.cells[flags_cell] = command_line(words);
+  row.cells[id_cell] = file_name_of(row.cells[model_cell]);
+  if (const auto flag = std::ranges::find(words, "-m"); words.end() - flag > 1) {
+    row.cells[id_cell] += " -m " + flag[1];
+  }
+  return row;
+}
+
+// Firmware that ran without its copy hooks gained nothing from the platform's DMA engines.
+void leave_out_dma(Measurement& measurement, Names& warnings) {
+  Names flags;
+  const Platform platform = measurement.platform({});
+  for (const EngineSpec& engine : platform.engines) {
+    if (engine.dma() != nullptr) {
+      flags.insert(flags.end(), {"--set", "engines." + engine.name + "=null"});
+      std::get<study::Request>(measurement.subject)
+          .platform_options.settings.push_back(flags.back());
+    }
+  }
+  if (!flags.empty()) {
+    warnings.push_back(fmt::format(
+        "{}: the firmware was planned for a DMA engine but had no copy hooks, so it is compared "
+        "with a plan for none; compile with {} to time that very plan",
+        measurement.place, command_line(flags)));
+  }
+}
+
+// Adds the whole inference, and then the layers of each type that takes a good share of it.
+void add_profile(const std::string& log, const Profile& profile, const CsvRow& row,
+                 const options::FlagValues& common, std::vector<Measurement>& measurements,
+                 Names& warnings) {
+  // Both are chosen by hand. A board and the simulation draw the line between layers a little
+  // differently, which matters more to a short layer.
+  constexpr double least_share = 0.05;
+  constexpr double layers_uncertainty = 2 * usual_uncertainty;
+  const std::string place = fmt::format("{}: line {}", log, profile.line);
+  Measurement whole = at_place(place, [&] { return measurement_of(log, row, common, false); });
+  whole.place = place;
+  if (profile.timed_on != "board") {
+    warnings.push_back(fmt::format(
+        "{}: this profile was timed on {}, so the fit describes no board", place,
+        profile.timed_on == "qemu" ? "QEMU, which counts instructions and not cycles" : "a host"));
+  }
+  if (profile.core_copies && std::holds_alternative<study::Request>(whole.subject)) {
+    leave_out_dma(whole, warnings);
+  }
+  measurements.push_back(whole);
+  for (const auto& [type, seconds] : profile.seconds_by_type) {
+    if (const double share = seconds / whole.seconds;
+        share >= least_share && share <= 1 - least_share) {
+      Measurement& part = measurements.emplace_back(whole);
+      part.name += ": " + printable(type);
+      part.layer_type = type;
+      part.seconds = seconds;
+      part.uncertainty = layers_uncertainty;
+    }
+  }
+}
+
+std::vector<Measurement> read_profiles(const std::string& log, const std::string& text,
+                                       const options::FlagValues& common, Names& warnings) {
+  Names damage;
+  const std::vector<Profile> profiles = at_place(log, [&] { return profiles_in(text, damage); });
+  for (const std::string& warning : damage) {
+    warnings.push_back(log + ": " + warning);
+  }
+  std::vector<CsvRow> rows;
+  rows.reserve(profiles.size());
+  for (const Profile& profile : profiles) {
+    rows.push_back(at_place(fmt::format("{}: line {}", log, profile.line),
+                            [&] { return row_of(log, profile); }));
+  }
+  if (const std::optional<std::string> platform = common.last("--platform")) {
+    at_place(log, [&] { keep_one_platform(rows, *platform, warnings); });
+  }
+  std::vector<Measurement> measurements;
+  for (const CsvRow& row : rows) {
+    const Profile& profile = *std::ranges::find(profiles, row.line, &Profile::line);
+    add_profile(log, profile, row, common, measurements, warnings);
+  }
+  return measurements;
+}
+
+std::vector<Measurement> read_table(const std::string& table, const options::FlagValues& common,
+                                    Names& warnings) {
   constexpr int max_rows = 1000;
   Names ignored;
   std::vector<CsvRow> rows = at_place(table, [&] {
@@ -221,6 +327,23 @@ std::vector<Measurement> read_measurements(const std::string& table,
     warn_of_other_runtimes(*runtime, measurements, warnings);
   }
   return measurements;
+}
+
+}  // namespace
+
+std::vector<Measurement> read_measurements(const std::string& path,
+                                           const options::FlagValues& common, Names& warnings) {
+  constexpr Bytes max_log{int64_t{256} << 20};
+  // A pipe can be read only once, so it is taken for a table.
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(common.files.located(path), ignored)) {
+    const std::string text =
+        at_place(path, [&] { return decoded_text(common.files.read_bytes(path, max_log)); });
+    if (has_profiles(text)) {
+      return read_profiles(path, text, common, warnings);
+    }
+  }
+  return read_table(path, common, warnings);
 }
 
 }  // namespace spillway::calibrate

@@ -1,4 +1,4 @@
-// Reads the CSV of latencies that were measured on a board.
+// Reads latencies that were measured on a board, from a CSV or from a log with profiles.
 #pragma once
 
 #include "sim/calibrate/measurement.h"
@@ -7,7 +7,7 @@
 namespace spillway::calibrate {
 
 // Each row describes a run or a probe. Its own flags go on top of the `common` ones.
-std::vector<Measurement> read_measurements(const std::string& table,
+std::vector<Measurement> read_measurements(const std::string& path,
                                            const options::FlagValues& common, Names& warnings);
 
 }  // namespace spillway::calibrate
