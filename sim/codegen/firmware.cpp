@@ -3,8 +3,6 @@
 #include <array>
 
 #include "planner/firmware/program.h"
-#include "planner/firmware/sizes.h"
-#include "planner/plan/facts.h"
 #include "sim/codegen/c_text.h"
 #include "sim/codegen/examples.h"
 #include "sim/codegen/interface.h"
@@ -59,8 +57,8 @@ class Generator {
               .calls = program_.calls,
               .copies = program_.copies,
               .notices = notices()} {
-    weights_.resize(made_.sizes.weights.count);
-    program_.table.resize(made_.sizes.table.count);
+    weights_.resize(made_.sizes.flash.weights.count);
+    program_.table.resize(made_.sizes.flash.table.count);
   }
 
   Firmware generate() && {
@@ -80,12 +78,9 @@ class Generator {
 
  private:
   [[nodiscard]] Sizes sizes() const {
-    const firmware::FlashSizes flash = firmware::flash_sizes(plan_, program_);
     Sizes sizes{.fast = firmware::pool_bytes(plan_, PoolKind::fast),
                 .slow = firmware::pool_bytes(plan_, PoolKind::slow),
-                .weights = flash.weights,
-                .parameters = flash.parameters,
-                .table = flash.table};
+                .flash = firmware::flash_sizes(plan_, program_)};
     for (const auto& [id, bytes] : known_.first_states) {
       sizes.state += Bytes{std::ssize(bytes)};
     }
@@ -127,10 +122,10 @@ class Generator {
     for (const auto& [key, size] : {std::pair{"fast_bytes", sizes.fast},
                                     {"slow_bytes", sizes.slow},
                                     {"state_bytes", sizes.state},
-                                    {"weight_bytes", sizes.weights},
-                                    {"parameter_bytes", sizes.parameters},
-                                    {"table_bytes", sizes.table},
-                                    {"flash_bytes", sizes.flash()}}) {
+                                    {"weight_bytes", sizes.flash.weights},
+                                    {"parameter_bytes", sizes.flash.parameters},
+                                    {"table_bytes", sizes.flash.table},
+                                    {"flash_bytes", sizes.flash.total()}}) {
       fields[key] = std::to_string(size.count);
     }
     fields["copies"] = std::to_string(program_.copies);
@@ -230,18 +225,14 @@ class Generator {
     for (const std::string& header : headers) {
       fields["includes"] += "#include \"" + header + "\"\n";
     }
-    const std::string nothing = name_ + "_nothing";
-    fields.insert(
-        {{"kernels", "    NULL,\n"},
-         {"first_item", std::to_string(program_.first_item)},
-         {"weights", name_ + "_weights"},
-         {"parameters", parameters_.empty() ? nothing : name_ + "_parameters"},
-         {"private_arrays", parameters_.empty()
-                                ? fmt::format("\nstatic const uint32_t {}[1] = {{0}};\n", nothing)
-                                : ""},
-         {"first_states", ""},
-         {"input_cases", cases_of(plan_.inputs)},
-         {"output_cases", cases_of(plan_.outputs)}});
+    fields.insert({{"kernels", "    NULL,\n"},
+                   {"first_item", std::to_string(program_.first_item)},
+                   // Nothing reads the parameters if there are none, but the pointer must be valid.
+                   {"parameters", name_ + (parameters_.empty() ? "_weights" : "_parameters")},
+                   {"private_arrays", ""},
+                   {"first_states", ""},
+                   {"input_cases", cases_of(plan_.inputs)},
+                   {"output_cases", cases_of(plan_.outputs)}});
     add_first_states(fields);
     return fields;
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "planner/firmware/sizes.h"
 #include "planner/plan/plan.h"
 
 namespace spillway::codegen {
@@ -24,11 +25,7 @@ struct Sizes {
   Bytes fast;
   Bytes slow;
   Bytes state;
-  Bytes weights;
-  Bytes parameters;
-  Bytes table;
-
-  [[nodiscard]] Bytes flash() const { return weights + parameters + table; }
+  firmware::FlashSizes flash;
 };
 
 struct Firmware {

@@ -80,7 +80,6 @@ options::Reply answer_compile(const options::FlagValues& given) {
       return codegen::generate(result.graph, result.platform, result.plan(), chosen);
     });
     note(firmware.notices);
-    note(assumptions_of(result));
     note(save_firmware(firmware, folder, *given.files.guard));
     const Compiled compiled{result, firmware, folder};
     reply.output =

@@ -1,7 +1,6 @@
 #include "sim/compile/report.h"
 
 #include <filesystem>
-#include <set>
 
 #include "sim/codegen/c_text.h"
 #include "sim/report/table.h"
@@ -21,7 +20,7 @@ std::string firmware_section(const Compiled& compiled) {
   std::vector<Names> rows{
       {macro + "_FAST_BYTES", to_exact_string(sizes.fast)},
       {macro + "_SLOW_BYTES", to_exact_string(sizes.slow)},
-      {macro + "_FLASH_BYTES", to_exact_string(sizes.flash()) + ", without the code"},
+      {macro + "_FLASH_BYTES", to_exact_string(sizes.flash.total()) + ", without the code"},
       {"kernels", firmware.kernels.empty() ? "none" : join(firmware.kernels)},
       {"one run", fmt::format("{}, of which {} copy", counted(firmware.calls, "call"),
                               with_commas(firmware.copies))},
@@ -63,47 +62,15 @@ std::string json_report(const Compiled& compiled) {
                         {"fast_bytes", sizes.fast.count},
                         {"slow_bytes", sizes.slow.count},
                         {"state_bytes", sizes.state.count},
-                        {"flash_bytes", sizes.flash().count},
-                        {"weight_bytes", sizes.weights.count},
-                        {"parameter_bytes", sizes.parameters.count},
-                        {"table_bytes", sizes.table.count},
+                        {"flash_bytes", sizes.flash.total().count},
+                        {"weight_bytes", sizes.flash.weights.count},
+                        {"parameter_bytes", sizes.flash.parameters.count},
+                        {"table_bytes", sizes.flash.table.count},
                         {"calls", firmware.calls},
                         {"copies", firmware.copies},
                         {"kernels", firmware.kernels},
                         {"files", files}};
   return json_text(report);
-}
-
-Names assumptions_of(const study::Result& result) {
-  const std::vector<EngineSpec>& engines = result.platform.engines;
-  std::set<int> at_work;
-  for (const Command& command : result.plan().commands) {
-    at_work.insert(command.engine);
-  }
-  Names npus;
-  Names without_dma;
-  bool uses_dma = false;
-  for (int index = 0; index < size_of(engines); ++index) {
-    if (engines[index].npu() != nullptr) {
-      npus.push_back(engines[index].name);
-    } else if (engines[index].dma() != nullptr) {
-      uses_dma = uses_dma || at_work.contains(index);
-      without_dma.insert(without_dma.end(), {"--set", "engines." + engines[index].name + "=null"});
-    }
-  }
-  Names notices;
-  if (!npus.empty()) {
-    notices.push_back(
-        fmt::format("{} has an NPU ({}), but compile plans for the cores, and leaves it idle",
-                    result.platform.name, join(npus)));
-  }
-  if (uses_dma) {
-    notices.push_back(fmt::format(
-        "the latency assumes that your hooks start_copy and wait_copy drive the DMA engine; "
-        "without hooks the core copies, and {} plans for that and predicts it",
-        command_line(without_dma)));
-  }
-  return notices;
 }
 
 }  // namespace spillway::compile

@@ -18,7 +18,4 @@ struct Compiled {
 std::string text_report(const Compiled& compiled, bool verbose);
 std::string json_report(const Compiled& compiled);
 
-// What the predicted latency assumes of the chip and the application.
-Names assumptions_of(const study::Result& result);
-
 }  // namespace spillway::compile
