@@ -91,11 +91,19 @@ SPW_FUNCTION int32_t spw_nearest_integer(float value, int32_t ties_to_even) {
   return value < 0 ? -whole : whole;
 }
 
-SPW_INLINE float spw_bounded(const spw_real_output_t *output, float value) {
-  const float min = spw_real_at(&output->min);
-  const float max = spw_real_at(&output->max);
+/* A NaN passes through. */
+SPW_INLINE float spw_between(float value, float min, float max) {
   value = value < min ? min : value;
   return value > max ? max : value;
+}
+
+SPW_INLINE float spw_bounded(const spw_real_output_t *output, float value) {
+  return spw_between(value, spw_real_at(&output->min), spw_real_at(&output->max));
+}
+
+/* Whether results need only be bounded. */
+SPW_INLINE int spw_is_plain(const spw_real_output_t *output) {
+  return output->stored.type == SPW_AS_FLOAT32 && output->step == 0;
 }
 
 SPW_FUNCTION void spw_write_converted(const spw_real_output_t *output, int8_t *to, float value) {
@@ -116,7 +124,7 @@ SPW_FUNCTION void spw_write_converted(const spw_real_output_t *output, int8_t *t
 }
 
 SPW_INLINE void spw_write_real(const spw_real_output_t *output, int8_t *to, float value) {
-  if (output->stored.type != SPW_AS_FLOAT32 || output->step != 0) {
+  if (!spw_is_plain(output)) {
     spw_write_converted(output, to, value);
     return;
   }

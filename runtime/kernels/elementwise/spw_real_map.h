@@ -21,28 +21,41 @@ SPW_FUNCTION int8_t *spw_nth_pixel(const spw_call_t *call, int view, int32_t pix
 }
 
 /* Stores `result` for each element. That is an expression of the operands `x` and `y`, and of the
- * operator's `alpha` and `beta`. With one operand, `y` is the same as `x`. */
-#define SPW_MAP(operands, result)                                                                \
-  const spw_real_map_t *map = (const spw_real_map_t *)call->parameters;                          \
-  const float alpha = spw_real_at(&map->alpha);                                                  \
-  const float beta = spw_real_at(&map->beta);                                                    \
-  int32_t pixel;                                                                                 \
-  for (pixel = 0; pixel < call->rows * call->columns; ++pixel) {                                 \
-    int8_t *const to = spw_nth_pixel(call, 0, pixel);                                            \
-    const int8_t *const first = spw_nth_pixel(call, 1, pixel);                                   \
-    const int8_t *const second = (operands) == 1 ? first : spw_nth_pixel(call, 2, pixel);        \
-    int32_t index;                                                                               \
-    for (index = 0; index < call->channels; ++index) {                                           \
-      const float x = spw_read_real(&map->first, first + index * call->views[1].channel_stride); \
-      const float y =                                                                            \
-          (operands) == 1                                                                        \
-              ? x                                                                                \
-              : spw_read_real(&map->second, second + index * call->views[2].channel_stride);     \
-      (void)y;                                                                                   \
-      spw_write_real(&map->output, to + index * call->views[0].channel_stride, (result));        \
-    }                                                                                            \
-  }                                                                                              \
-  (void)alpha;                                                                                   \
+ * operator's `alpha` and `beta`. With one operand, `y` is the same as `x`. The first inner loop is
+ * for plain floats, and the second for all else. */
+#define SPW_MAP(operands, result)                                                              \
+  const spw_real_map_t *map = (const spw_real_map_t *)call->parameters;                        \
+  const float alpha = spw_real_at(&map->alpha);                                                \
+  const float beta = spw_real_at(&map->beta);                                                  \
+  const float min = spw_real_at(&map->output.min);                                             \
+  const float max = spw_real_at(&map->output.max);                                             \
+  const int32_t first_step = call->views[1].channel_stride;                                    \
+  const int32_t second_step = call->views[operands].channel_stride;                            \
+  const int32_t channels = call->channels;                                                     \
+  const int are_floats = map->first.type == SPW_AS_FLOAT32 &&                                  \
+                         map->second.type == SPW_AS_FLOAT32 && spw_is_plain(&map->output);     \
+  int32_t pixel;                                                                               \
+  for (pixel = 0; pixel < call->rows * call->columns; ++pixel) {                               \
+    int8_t *const to = spw_nth_pixel(call, 0, pixel);                                          \
+    const int8_t *const first = spw_nth_pixel(call, 1, pixel);                                 \
+    const int8_t *const second = (operands) == 1 ? first : spw_nth_pixel(call, 2, pixel);      \
+    int32_t index;                                                                             \
+    for (index = 0; are_floats && index < channels; ++index) {                                 \
+      const float x = spw_real_at(first + index * first_step);                                 \
+      const float y = spw_real_at(second + index * second_step);                               \
+      const float bounded = spw_between((result), min, max);                                   \
+      (void)y;                                                                                 \
+      memcpy(to + index * 4, &bounded, sizeof bounded);                                        \
+    }                                                                                          \
+    for (; index < channels; ++index) {                                                        \
+      const float x = spw_read_real(&map->first, first + index * first_step);                  \
+      const float y =                                                                          \
+          (operands) == 1 ? x : spw_read_real(&map->second, second + index * second_step);     \
+      (void)y;                                                                                 \
+      spw_write_converted(&map->output, to + index * call->views[0].channel_stride, (result)); \
+    }                                                                                          \
+  }                                                                                            \
+  (void)alpha;                                                                                 \
   (void)beta
 
 #define SPW_MAP_ONE(result) SPW_MAP(1, result)

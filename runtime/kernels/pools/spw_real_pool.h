@@ -14,24 +14,44 @@ typedef struct {
   spw_real_output_t output;
 } spw_real_pool_t;
 
+SPW_INLINE float spw_pooled(int32_t kind, float result, float value) {
+  if (kind == SPW_POOL_SUM) {
+    return result + value;
+  }
+  return (kind == SPW_POOL_LARGEST ? value > result : value < result) ? value : result;
+}
+
 /* Takes one channel of the patch into `result`. */
-SPW_FUNCTION float spw_real_patch(const spw_real_pool_t *pool, const spw_patch_t *patch,
-                                  int32_t channel, float result) {
+SPW_INLINE float spw_real_taps(const spw_stored_t *stored, int32_t kind, int are_floats,
+                               const spw_patch_t *patch, int32_t channel, float result) {
+  const int8_t *const from = patch->data + channel * patch->channel_step;
   int32_t line;
-  int32_t tap;
   for (line = 0; line < patch->lines; ++line) {
-    const int8_t *const start =
-        patch->data + (channel * patch->channel_step + spw_line_offset(patch, line));
-    for (tap = 0; tap < patch->taps; ++tap) {
-      const float value = spw_read_real(&pool->input, start + tap * patch->tap_step);
-      if (pool->kind == SPW_POOL_SUM) {
-        result += value;
-      } else if (pool->kind == SPW_POOL_LARGEST ? value > result : value < result) {
-        result = value;
-      }
-    }
+    int32_t offset = spw_line_offset(patch, line);
+    int32_t left = patch->taps;
+    do {
+      const int8_t *const at = from + offset;
+      result = spw_pooled(kind, result, are_floats ? spw_real_at(at) : spw_read_real(stored, at));
+      offset += patch->tap_step;
+    } while (--left != 0);
   }
   return result;
+}
+
+SPW_FUNCTION float spw_any_real_patch(const spw_real_pool_t *pool, const spw_patch_t *patch,
+                                      int32_t channel, float result) {
+  return spw_real_taps(&pool->input, pool->kind, 0, patch, channel, result);
+}
+
+/* The two usual cases have loops of their own. */
+SPW_FUNCTION float spw_real_patch(const spw_real_pool_t *pool, const spw_patch_t *patch,
+                                  int32_t channel, float result) {
+  if (pool->input.type != SPW_AS_FLOAT32 || pool->kind == SPW_POOL_SMALLEST) {
+    return spw_any_real_patch(pool, patch, channel, result);
+  }
+  return pool->kind == SPW_POOL_SUM
+             ? spw_real_taps(&pool->input, SPW_POOL_SUM, 1, patch, channel, result)
+             : spw_real_taps(&pool->input, SPW_POOL_LARGEST, 1, patch, channel, result);
 }
 
 SPW_FUNCTION void spw_write_pooled(const spw_real_pool_t *pool, const spw_patch_t *patch,

@@ -20,6 +20,8 @@ from verifying import onnxruntime_outputs
 
 SEED = int(os.environ.get("SPILLWAY_SEED", "0"))
 CHIP = ("-p", "rp2350")
+# In these, layers fuse.
+RING_BUDGETS = {"tall_chain_int8": 2400, "wide_chain_int8": 700, "wide_chain_float32": 2400}
 ACTIVATIONS = schema.ActivationFunctionType
 
 
@@ -190,13 +192,16 @@ def wide_chain(n):
 
 
 def compiled_twice(path, name):
-    """The model whole, and in twice the smallest fast pool that it can do with."""
+    """The model untiled, and in a fast pool that is little more than the smallest possible."""
     flags = (*CHIP, "--runtime", "spillway", "--planner", "fused")
     floor = report("analyze", path, *flags, "-m", "1+8M")["plan"]["floor_bytes"]
-    budgets = {"whole": "500K+8M", "tiled": f"{2 * floor + 256}+8M"}
+    size = RING_BUDGETS.get(name, floor + 128)
+    ways = {"whole": ("--planner", "untiled"), "tiled": ("-m", f"{size}+8M")}
+    if name == "every_pair_int8":
+        ways = {"whole": ("--planner", "staged", "-m", "256K+8M")}
     return [
-        firmware.compile_model(path, path.parent / "c", *CHIP, "-m", size, name=f"{name}_{way}")
-        for way, size in budgets.items()
+        firmware.compile_model(path, path.parent / "c", *CHIP, *more, name=f"{name}_{way}")
+        for way, more in ways.items()
     ]
 
 
@@ -214,7 +219,8 @@ def each_output(cases, folder, targets):
     """Runs cases of a model, inputs and expected outputs. It yields ours beside each of those."""
     build = firmware.Build([model for model, _, _ in cases], folder)
     for target in targets:
-        results = build.run([[inputs] for _, inputs, _ in cases], target)
+        flags = ["-O0"] if target == "host" else []  # That is far quicker to build.
+        results = build.run([[inputs] for _, inputs, _ in cases], target, flags=flags)
         for (model, _, expected), [run] in zip(cases, results, strict=True):
             pairs = zip(model.real_outputs(run), run.outputs, expected, strict=True)
             for index, (real, stored, theirs) in enumerate(pairs):
