@@ -87,3 +87,27 @@ int8:
       output: {load: 0.8, store: 1, mac: 1}                                         # [traced]
     - <<: *few_pixels
       when: {most_channels: 1}                                                      # [source]
+  add: &add
+    - when: {broadcasts: true}                                                  # [traced]
+      output: {load: 4, store: 0.44, mac: 5.1, alu: 14, branch: 0.39}           # [traced], with a value for each of 32 channels
+    - output: {load: 3.5, store: 0.29, mac: 5, alu: 13, branch: 0.27}           # [traced]
+  sub: *add
+  mul:
+    - when: {broadcasts: true}                                                  # [traced]
+      output: {load: 3.5, store: 0.44, mac: 4.1, alu: 13, branch: 0.39}         # [traced], with a value for each of 32 channels
+    - output: {load: 3, store: 0.29, mac: 4, alu: 12, branch: 0.27}             # [traced]
+  maximum: &maximum
+    output: {load: 3.8, store: 0.54, mac: 5, alu: 16, branch: 0.27}             # [traced]
+  minimum: *maximum
+  squared_difference:
+    output: {load: 3.8, store: 0.54, mac: 6, alu: 14, branch: 0.27}             # [traced]
+  prelu:
+    output: {load: 6.8, store: 0.47, mac: 4.1, alu: 17, branch: 0.82}           # [traced], on 32 channels
+  max_pool:
+    simple: {load: 0.36, alu: 1.9, branch: 0.25}                                # [traced], on 32 channels
+    output: {load: 5, store: 2, mac: 0.29, alu: 12, branch: 0.42}               # [traced]
+  reduce_max: &reduce_max
+    simple: {load: 0.25, alu: 1.5, branch: 0.25}                                # [traced], over the pixels of 128 channels
+    output: {load: 3.8, store: 1.9, alu: 8.8, branch: 0.27}                     # [traced]
+  reduce_min: *reduce_max
+  global_max_pool: *reduce_max
