@@ -3,8 +3,7 @@
  *   loop      SPW_LOOP, a count, the items of its body, and SPW_END
  *   call      a count of terms, the offset of a template, and the terms
  *   term      a byte with a level and a field, and a signed step
- *   template  the kernel, the layer, the offsets of its parameters and its scratch, the first five
- *             fields, each view, and a zero
+ *   template  the kernel, the fields before SPW_ROW, each view, and a zero
  *   view      a byte with its pool and its kind of ring, an offset, three strides, and then any
  *             ring's position and length
  *
@@ -20,7 +19,7 @@ enum { SPW_FAST = 1, SPW_SLOW, SPW_WEIGHTS, SPW_OUTSIDE };
 enum { SPW_ROW_RING = 8, SPW_COLUMN_RING = 16 };
 
 /* A call's fields are these, and then those of each view. */
-enum { SPW_WAITS, SPW_ROWS, SPW_ROW = 5, SPW_VIEWS = 9 };
+enum { SPW_LAYER, SPW_PARAMETERS, SPW_SCRATCH, SPW_WAITS, SPW_ROWS, SPW_ROW = 8, SPW_VIEWS = 12 };
 enum { SPW_OFFSET, SPW_STRIDES, SPW_RING_POSITION = 4, SPW_RING_LENGTH, SPW_VIEW_FIELDS };
 
 typedef struct {
@@ -75,6 +74,9 @@ SPW_FUNCTION void spw_wait(spw_state_t *state, uint32_t copies) {
 SPW_INLINE uint32_t spw_read_fields(const uint8_t *at, int32_t *fields) {
   uint32_t places = 0;
   int shift = 0;
+  at = spw_read(at, &fields[SPW_LAYER]);
+  at = spw_read(at, &fields[SPW_PARAMETERS]);
+  at = spw_read(at, &fields[SPW_SCRATCH]);
   at = spw_read(at, &fields[SPW_WAITS]);
   at = spw_read(at, &fields[SPW_ROWS]);
   at = spw_read(at, &fields[SPW_ROWS + 1]);
@@ -128,23 +130,12 @@ SPW_FUNCTION spw_kernel_t spw_prepare(const spw_model_t *model, spw_runner_t *ru
   spw_view_t *view = call->views;
   const uint8_t *at = *item;
   uint32_t terms = *at++;
-  const uint8_t *shared;
   uint32_t places;
   int32_t kernel;
   int32_t number;
 
   at = spw_read(at, &number);
-  shared = spw_read(model->table + number, &kernel);
-  shared = spw_read(shared, &number);
-  if (state->hooks->profile != NULL && number != call->layer) {
-    state->hooks->profile(state->hooks->context, (int)number);
-  }
-  call->layer = (int)number;
-  shared = spw_read(shared, &number);
-  call->parameters = model->parameters + number;
-  shared = spw_read(shared, &number);
-  call->scratch = runner->pools[SPW_FAST] + number;
-  places = spw_read_fields(shared, fields);
+  places = spw_read_fields(spw_read(model->table + number, &kernel), fields);
 
   for (; terms != 0; --terms) {
     const uint32_t selector = *at++;
@@ -155,6 +146,12 @@ SPW_FUNCTION spw_kernel_t spw_prepare(const spw_model_t *model, spw_runner_t *ru
   }
   *item = at;
 
+  if (state->hooks->profile != NULL && fields[SPW_LAYER] != call->layer) {
+    state->hooks->profile(state->hooks->context, (int)fields[SPW_LAYER]);
+  }
+  call->layer = (int)fields[SPW_LAYER];
+  call->parameters = model->parameters + fields[SPW_PARAMETERS];
+  call->scratch = runner->pools[SPW_FAST] + fields[SPW_SCRATCH];
   call->rows = fields[SPW_ROWS];
   call->columns = fields[SPW_ROWS + 1];
   call->channels = fields[SPW_ROWS + 2];

@@ -12,12 +12,15 @@ using std::int64_t;
 
 struct Call {
   // Where each field lies. `extents`, `origin` and `strides` are for rows, columns and channels.
-  static constexpr int waits = 0;
-  static constexpr int extents = 1;
-  static constexpr int depth = 4;
-  static constexpr int origin = 5;
-  static constexpr int part = 8;
-  static constexpr int views = 9;
+  static constexpr int layer = 0;
+  static constexpr int parameters = 1;  // An offset in words.
+  static constexpr int scratch = 2;
+  static constexpr int waits = 3;
+  static constexpr int extents = 4;
+  static constexpr int depth = 7;
+  static constexpr int origin = 8;
+  static constexpr int part = 11;
+  static constexpr int views = 12;
   // These count from the start of a view's fields.
   static constexpr int offset = 0;
   static constexpr int strides = 1;
@@ -36,12 +39,9 @@ struct Call {
   static constexpr int row_ring = 8;
   static constexpr int column_ring = 16;
 
-  // What no loop can change.
+  // Calls can share a template only if they have the same head.
   struct Head {
     int kernel = 0;
-    int layer = 0;
-    int64_t parameters = 0;  // An offset in words.
-    int64_t scratch = 0;
     std::array<int, max_views> places{};  // They are zero after the last view.
 
     bool operator==(const Head&) const = default;

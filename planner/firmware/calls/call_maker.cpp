@@ -45,7 +45,7 @@ Bytes CallMaker::scratch_of(OperatorId op) const {
 std::vector<Call> CallMaker::calls_of(CommandId id) {
   const Command& command = plan_.commands[id];
   Call common;
-  common.head.layer = served_[id];
+  common.fields[Call::layer] = served_[id];
   std::vector<Call> calls;
   if (command.kind == CommandKind::unpack) {
     add_unpacking(command, common, calls);
@@ -53,7 +53,7 @@ std::vector<Call> CallMaker::calls_of(CommandId id) {
     add_transfer(command, common, calls);
   } else {
     const Layer& described = layer(command.op);
-    common.head.scratch = described.scratch ? scratch_of(command.op).count : 0;
+    common.fields[Call::scratch] = described.scratch ? scratch_of(command.op).count : 0;
     for (const KernelUse& use : described.uses) {
       add_use(command, use, common, calls);
     }
@@ -146,7 +146,7 @@ void CallMaker::add_use(const Command& command, const KernelUse& use, Call commo
   const Tile tile = tile_of(command, use);
   if (volume(tile.space) > 0) {
     common.head.kernel = number_of(kernel);
-    common.head.parameters = offset_of_parameters(use);
+    common.fields[Call::parameters] = offset_of_parameters(use);
     common.fields[Call::depth] = use.depth;
     if (!use.blocks) {
       add_tile_calls(tile, common, calls);

@@ -1,10 +1,13 @@
 #include "planner/firmware/table/encoding.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <functional>
 #include <map>
-#include <numeric>
+#include <span>
+#include <tuple>
+#include <utility>
 
 #include "support/arithmetic.h"
 
@@ -43,6 +46,16 @@ struct Terms {
   }
 };
 
+int size_of_terms(const Call::Fields& from, const Call::Fields& to, int& count) {
+  int size = 0;
+  for (int field = 0; field < Call::field_count; ++field) {
+    const auto step = static_cast<std::uint64_t>(2 * std::abs(to[field] - from[field]));
+    count += step != 0 ? 1 : 0;
+    size += step != 0 ? 1 + static_cast<int>(ceil_div(std::bit_width(step), 7)) : 0;
+  }
+  return size;
+}
+
 Terms terms_between(const Call::Fields& from, const Call::Fields& to) {
   Call::Fields steps{};
   std::ranges::transform(to, from, steps.begin(), std::minus{});
@@ -60,10 +73,7 @@ Call::Fields without_origin(Call::Fields fields) {
 std::string template_of(const Call& call) {
   const Call::Head& head = call.head;
   std::string bytes;
-  for (const int64_t number :
-       {int64_t{head.kernel}, int64_t{head.layer}, head.parameters, head.scratch}) {
-    append_number(number, bytes);
-  }
+  append_number(head.kernel, bytes);
   for (int field = 0; field < Call::origin; ++field) {
     append_number(call.fields[field], bytes);
   }
@@ -87,42 +97,62 @@ class TableEncoder {
   }
 
   EncodedTable encode() {
-    // Each term takes time, so the calls that run most often get the templates that suit them best.
-    std::vector<int> order(leaves_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater{},
-                             [this](int leaf) { return leaves_[leaf].runs; });
-    for (const int leaf : order) {
-      choose_template(leaves_[leaf]);
+    std::map<std::tuple<int64_t, int64_t, Call::Head>, std::vector<Leaf*>> kindred;
+    for (Leaf& leaf : leaves_) {
+      const Call& call = *leaf.call;
+      kindred[{call.fields[Call::layer], call.fields[Call::parameters], call.head}].push_back(
+          &leaf);
+    }
+    for (auto& [kind, leaves] : kindred) {
+      choose_templates(std::move(leaves));
     }
 
     EncodedTable table{templates_, std::ssize(templates_)};
     for (const Leaf& leaf : leaves_) {
-      table.bytes += leaf.before + static_cast<char>(leaf.terms.count);
-      append_number(leaf.template_offset, table.bytes);
-      table.bytes += leaf.terms.bytes;
+      const Terms own = terms_between(leaf.chosen.fields, leaf.call->fields);
+      table.bytes += leaf.before + static_cast<char>(leaf.terms.count + own.count);
+      append_number(leaf.chosen.offset, table.bytes);
+      table.bytes += leaf.terms.bytes + own.bytes;
     }
     table.bytes += codes_ + end_code;
     return table;
   }
 
  private:
+  // These were chosen by hand. Each term takes time, and a byte of flash is worth this many runs of
+  // one. Only so many templates or calls are compared, so that the work does not grow as a square.
+  static constexpr int64_t runs_per_byte = 16;
+  static constexpr int max_compared = 128;
+
+  struct Template {
+    Call::Fields fields{};
+    int64_t offset = 0;
+  };
+
   struct Leaf {
     const Call* call = nullptr;
     int64_t runs = 1;
     std::string before;  // The loops that end and begin just before it.
-    Terms terms;
-    int64_t template_offset = 0;
+    Terms terms;         // These are the steps of the loops round it.
+    Template chosen;
+    int64_t cost = int64_t{1} << 40;
+
+    [[nodiscard]] int64_t cost_with(const Template& one) const {
+      int count = 0;
+      const int size = size_of_terms(one.fields, call->fields, count);
+      return size * runs_per_byte + count * runs;
+    }
+    void consider(const Template& one) {
+      if (const int64_t other = cost_with(one); other < cost) {
+        chosen = one;
+        cost = other;
+      }
+    }
   };
 
   struct OpenLoop {
     const Item* loop = nullptr;
     std::size_t first_call = 0;
-  };
-
-  struct Template {
-    Call::Fields fields;
-    int64_t offset = 0;
   };
 
   // `calls` are those of the outermost item, and `next` is the first of them that is in this one.
@@ -145,37 +175,35 @@ class TableEncoder {
     codes_ += end_code;
   }
 
-  void choose_template(Leaf& leaf) {
-    // These were chosen by hand. A byte of flash is worth this many runs of a term, and only the
-    // latest templates are tried, so that the time does not grow with the square of their number.
-    constexpr int64_t runs_per_byte = 8;
-    constexpr int max_tried = 32;
-    const auto cost_of = [&leaf](const Terms& terms, std::size_t more_bytes) {
-      return static_cast<int64_t>(terms.bytes.size() + more_bytes) * runs_per_byte +
-             terms.count * leaf.runs;
-    };
-
-    const Call& call = *leaf.call;
-    const Template own{without_origin(call.fields), std::ssize(templates_)};
-    const std::string own_bytes = template_of(call);
-    Terms best = terms_between(own.fields, call.fields);
-    int64_t best_cost = cost_of(best, own_bytes.size());
-    leaf.template_offset = own.offset;
-    std::vector<Template>& known = known_[call.head];
-    for (int index = std::max(size_of(known) - max_tried, 0); index < size_of(known); ++index) {
-      Terms terms = terms_between(known[index].fields, call.fields);
-      if (const int64_t cost = cost_of(terms, 0); cost < best_cost) {
-        best = std::move(terms);
-        best_cost = cost;
-        leaf.template_offset = known[index].offset;
+  // This is greedy facility location, among the calls of one kernel for one layer. They may use the
+  // templates of earlier layers, and a call gets a new one if that saves more than its own size.
+  void choose_templates(std::vector<Leaf*> leaves) {
+    std::vector<Template>& known = known_[leaves.front()->call->head];
+    std::ranges::stable_sort(leaves, std::greater{}, &Leaf::runs);
+    for (Leaf* leaf : leaves) {
+      for (int index = std::max(size_of(known) - max_compared, 0); index < size_of(known);
+           ++index) {
+        leaf->consider(known[index]);
       }
     }
-    if (leaf.template_offset == own.offset) {
-      known.push_back(own);
-      templates_ += own_bytes;
+    for (int first = 0; first < size_of(leaves); ++first) {
+      const Call& call = *leaves[first]->call;
+      const Template own{without_origin(call.fields), std::ssize(templates_)};
+      const std::string bytes = template_of(call);
+      const std::span<Leaf*> others =
+          std::span{leaves}.subspan(first, std::min(size_of(leaves) - first, max_compared));
+      int64_t saved = 0;
+      for (const Leaf* leaf : others) {
+        saved += std::max<int64_t>(leaf->cost - leaf->cost_with(own), 0);
+      }
+      if (saved > std::ssize(bytes) * runs_per_byte) {
+        known.push_back(own);
+        templates_ += bytes;
+        for (Leaf* leaf : others) {
+          leaf->consider(own);
+        }
+      }
     }
-    leaf.terms.count += best.count;
-    leaf.terms.bytes += best.bytes;
   }
 
   std::vector<Leaf> leaves_;
