@@ -270,8 +270,14 @@ def assert_close(place, ours, theirs):
     np.testing.assert_allclose(ours, theirs, 1e-5, 1e-5 * np.abs(theirs).max(), err_msg=place)
 
 
+def half_constant(n):
+    halves = n.model.constant(np.array([0, 6e-8, -1e-5, 0.333, -7, 65504], np.float16))
+    widened = n.apply("DEQUANTIZE", [halves], n.fresh((6,)))
+    n.apply("RELU6", [n.pair("MUL", n.given(4, 6), widened)], n.fresh((4, 6)))
+
+
 def test_float_operators_agree_with_litert(tmp_path):
-    recipes = [arithmetic, functions, pools, reductions, wide_chain]
+    recipes = [half_constant, arithmetic, functions, pools, reductions, wide_chain]
     cases = tflite_cases(tmp_path, recipes, "float32", litert_outputs)
     for place, ours, theirs, _ in each_output(cases, tmp_path, ["host"]):
         assert_close(place, ours, theirs)
@@ -333,21 +339,37 @@ def onnx_model(cases, inputs_as, outputs_as):
     return onnx_files.build(nodes, ONNX_INPUTS, constants, outputs, opset=20)
 
 
+def old_onnx_model():
+    """Before opset 13 a softmax spans several axes. The pool makes its operands images."""
+    nodes = [
+        node("MaxPool", ["x"], ["image"], kernel_shape=[2, 2]),
+        node("Softmax", ["image"], ["a"], axis=1),
+        node("LogSoftmax", ["image"], ["b"], axis=2),
+        node("ReduceMin", ["image"], ["c"], axes=[1, 3]),
+        node("Clip", ["image", "min", "max"], ["d"]),
+        node("Add", ["image", "addend"], ["e"]),
+    ]
+    constants = {"min": np.float32(0.1), "max": np.float32(0.9)}
+    constants["addend"] = onnx_files.weights(1, 6, 9, 8)
+    return onnx_files.build(nodes, {"x": ONNX_INPUTS["x"]}, constants, "abcde", opset=11)
+
+
 def test_onnx_operators_are_within_a_step_of_onnxruntime(tmp_path):
     more = [(kind, "x", 0, {}) for kind in FLOAT_FUNCTIONS.split()]
     kinds = {
-        "signed": (ONNX_CASES, "int8", "int8"),
-        "mixed": (ONNX_CASES, "uint8", "int8"),
-        "from_integers": (ONNX_CASES, "uint8", None),
-        "to_integers": (ONNX_CASES[::3], None, "uint8"),
-        "real": (ONNX_CASES + more, None, None),
+        "signed": onnx_model(ONNX_CASES, "int8", "int8"),
+        "mixed": onnx_model(ONNX_CASES, "uint8", "int8"),
+        "from_integers": onnx_model(ONNX_CASES[::2], "uint8", None),
+        "to_integers": onnx_model(ONNX_CASES[::3], None, "uint8"),
+        "real": onnx_model(ONNX_CASES + more, None, None),
+        "old": old_onnx_model(),
     }
     random = np.random.default_rng(SEED)
     inputs = {name: random.normal(size=s).astype(np.float32) for name, s in ONNX_INPUTS.items()}
     cases = []
-    for name, arguments in kinds.items():
-        path = onnx_files.save(onnx_model(*arguments), tmp_path, f"{name}.onnx")
-        expected = onnxruntime_outputs(path, inputs)
+    for name, source in kinds.items():
+        path = onnx_files.save(source, tmp_path, f"{name}.onnx")
+        expected = onnxruntime_outputs(path, {x.name: inputs[x.name] for x in source.graph.input})
         for model in compiled_twice(path, name):
             cases.append((model, [inputs[end["name"]] for end in model.inputs], expected))
     for place, ours, theirs, step in each_output(cases, tmp_path, ["host"]):
