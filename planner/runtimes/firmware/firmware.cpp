@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "planner/firmware/layers/layer.h"
+#include "planner/firmware/layers/rewrites/rewrites.h"
 #include "planner/runtimes/common/buffers.h"
 #include "planner/runtimes/common/subgraphs.h"
 #include "planner/runtimes/firmware/stored_constants.h"
@@ -25,9 +26,9 @@ void run_whole(const Graph& graph, Operator& op) {
   }
 }
 
-// These change what the layers see, so they come before any layer is asked for. A rewrite of types
-// or of operators belongs here, ahead of the rest.
-void rewrite_for_kernels(Graph& graph) {
+// These change what the layers see, so they come before any layer is asked for.
+void rewrite_for_firmware(Graph& graph) {
+  firmware::rewrite_for_kernels(graph);
   for (Operator& op : graph.operators) {
     if (op.is_custom) {
       run_whole(graph, op);
@@ -115,7 +116,7 @@ Deployment deploy_as_firmware(const Graph& graph, const RuntimeTarget& /*target*
   }
 
   Graph prepared = graph;
-  rewrite_for_kernels(prepared);
+  rewrite_for_firmware(prepared);
   std::vector<std::optional<firmware::Layer>> layers(prepared.operators.size());
   for (OperatorId id = 0; id < size_of(layers); ++id) {
     Operator& op = prepared.operators[id];

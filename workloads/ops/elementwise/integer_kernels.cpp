@@ -1,5 +1,6 @@
-// TFLite works some multipliers out in single precision and others in double, which shows in the
-// results, so each is written here in the precision that it has there.
+// The precision in which a multiplier is worked out shows in about one result in 100,000. Older
+// releases of both runtimes used single precision for many. These follow the releases that the
+// tests run, whose choices tests/workloads/readers/tflite/test_verify_tflm.py pins.
 #include "workloads/ops/elementwise/integer_kernels.h"
 
 #include <cmath>
@@ -13,22 +14,19 @@ namespace {
 using Centred = std::function<int64_t(int64_t, int64_t)>;
 
 struct Scales {
-  float first = 1;
-  float second = 1;
-  float output = 1;
+  double first = 1;
+  double second = 1;
+  double output = 1;
 };
 
 // Both operands are given spare bits and brought to one scale, twice the larger.
-Centred sum(Scales scales, int64_t sign, bool squares, bool is_wide, bool is_single = false) {
+Centred sum(Scales scales, int64_t sign, bool squares, bool is_wide) {
   const int spare_bits = is_wide ? (squares ? 0 : 15) : (squares ? 7 : 20);
   const double common = 2 * std::max(scales.first, scales.second);
   const double unit = std::ldexp(common, -spare_bits);
-  const auto multiplier = [is_single](double factor) {
-    return Multiplier::of(is_single ? static_cast<float>(factor) : factor);
-  };
-  const Multiplier first = multiplier(scales.first / common);
-  const Multiplier second = multiplier(scales.second / common);
-  const Multiplier output = multiplier((squares ? unit * unit : unit) / scales.output);
+  const Multiplier first = Multiplier::of(scales.first / common);
+  const Multiplier second = Multiplier::of(scales.second / common);
+  const Multiplier output = Multiplier::of((squares ? unit * unit : unit) / scales.output);
   return [=](int64_t a, int64_t b) {
     const int64_t total = first.times(a << spare_bits) + sign * second.times(b << spare_bits);
     return output.times(squares ? total * total : total);
@@ -40,14 +38,14 @@ Centred rescaled(double factor) {
 }
 
 // Multiplies, in 16 bits, the input on the output's scale by a ramp from 0 at -3 to 1 at 3.
-Centred hard_swish(Scales scales) {
-  const auto narrowed = [](float factor) {
-    const Multiplier wide = Multiplier::of(factor);
+Centred hard_swish(Scales scales, bool is_single) {
+  const auto narrowed = [is_single](double factor) {
+    const Multiplier wide = Multiplier::of(is_single ? static_cast<float>(factor) : factor);
     return Multiplier{std::min<int64_t>((wide.fraction + 0x8000) >> 16, 0x7fff), wide.exponent};
   };
-  const float fine_scale = scales.first / 128;
+  const double fine_scale = scales.first / 128;
   const Multiplier to_output = narrowed(fine_scale / scales.output);
-  const Multiplier to_ramp = narrowed(fine_scale / (3.0F / 32768));
+  const Multiplier to_ramp = narrowed(fine_scale / (3.0 / 32768));
   return [=](int64_t a, int64_t /*b*/) {
     const int64_t fine = a * 128;
     const int up = std::max(to_ramp.exponent, 0);
@@ -73,16 +71,17 @@ Centred inverse_square_root(Scales scales) {
 // this only approximates.
 Centred tabulated(Scales scales, const ElementFunction& real) {
   return [=](int64_t a, int64_t /*b*/) {
-    const auto result = static_cast<float>(real(scales.first * static_cast<float>(a), 0));
-    const float steps = std::round(result * (1 / scales.output));
+    const auto result =
+        static_cast<float>(real(static_cast<float>(scales.first) * static_cast<float>(a), 0));
+    const float steps = std::round(result * (1 / static_cast<float>(scales.output)));
     constexpr float far = 1 << 17;
     return static_cast<int64_t>(steps > -far ? std::min(steps, far) : -far);
   };
 }
 
 // Brings the input to Q4, and keeps `bits` of the result. The output's own scale is not consulted.
-Centred squashed(float scale, int64_t (*function)(int64_t), int bits, int64_t offset) {
-  const Multiplier to_q4 = Multiplier::of(std::ldexp(double{scale}, 27));
+Centred squashed(double scale, int64_t (*function)(int64_t), int bits, int64_t offset) {
+  const Multiplier to_q4 = Multiplier::of(std::ldexp(scale, 27));
   const double reach = std::floor(std::ldexp(15, 27 - to_q4.exponent));
   return [=](int64_t a, int64_t /*b*/) {
     constexpr int64_t far = 1 << 17;
@@ -95,22 +94,11 @@ Centred squashed(float scale, int64_t (*function)(int64_t), int bits, int64_t of
 
 // Returns nothing where TensorFlow Lite Micro does as LiteRT does, or has no kernel.
 Centred as_in_tflm(const KernelContext& context, IntegerKernel kind, Scales scales) {
-  const bool is_wide = context.inputs[0].type == DataType::int16;
-  if (kind == IntegerKernel::sub) {
-    return sum(scales, -1, false, is_wide, /*is_single=*/true);
-  }
   if (context.inputs[0].type != DataType::int8) {
     return nullptr;
   }
   const auto zero = static_cast<int64_t>(context.output().quantization.zero());
-  Centred product = [by = Multiplier::of(double{scales.first} * scales.second / scales.output)](
-                        int64_t a, int64_t b) { return by.times(a * b); };
   switch (kind) {
-    case IntegerKernel::mul:
-      return product;
-    case IntegerKernel::prelu:
-      return [product, same = rescaled(double{scales.first} / scales.output)](
-                 int64_t a, int64_t b) { return a >= 0 ? same(a, b) : product(a, b); };
     case IntegerKernel::sigmoid:
       return zero == -128 ? squashed(scales.first, logistic, 8, 0) : nullptr;
     case IntegerKernel::tanh:
@@ -143,8 +131,7 @@ Centred centred_function(const KernelContext& context, IntegerKernel kind, Scale
   }
   Centred same = rescaled(scales.first / scales.output);
   const bool is_wide = context.inputs[0].type == DataType::int16;
-  const double product_scale = is_wide ? double{scales.first} * scales.second / scales.output
-                                       : scales.first * scales.second / scales.output;
+  const double product_scale = scales.first * scales.second / scales.output;
   Centred product = [by = Multiplier::of(product_scale)](int64_t a, int64_t b) {
     return by.times(a * b);
   };
@@ -158,9 +145,8 @@ Centred centred_function(const KernelContext& context, IntegerKernel kind, Scale
     case IntegerKernel::elu:
       return tabulated(scales, real);
     case IntegerKernel::clamp:
-      return same;
     case IntegerKernel::requantize:
-      return rescaled(double{scales.first} / scales.output);
+      return same;
     case IntegerKernel::add:
     case IntegerKernel::sub:
     case IntegerKernel::squared_difference:
@@ -178,7 +164,8 @@ Centred centred_function(const KernelContext& context, IntegerKernel kind, Scale
       return rectifier(
           rescaled(scales.first * static_cast<float>(context.get(attr::alpha)) / scales.output));
     case IntegerKernel::hard_swish:
-      return is_wide ? tabulated(scales, real) : hard_swish(scales);
+      return is_wide ? tabulated(scales, real)
+                     : hard_swish(scales, !context.op.numerics.follows_tflm);
     default:
       return nullptr;
   }
@@ -201,8 +188,7 @@ ElementFunction in_fixed_point(const KernelContext& context, IntegerKernel kind,
   if (const std::optional<Limits> limits = relu6_in_tflm(context)) {
     return [limits = *limits](double a, double /*b*/) { return limits.clamp(a); };
   }
-  const Scales scales{static_cast<float>(first.scale()), static_cast<float>(second.scale()),
-                      static_cast<float>(output.scale())};
+  const Scales scales{first.scale(), second.scale(), output.scale()};
   const Centred function = centred_function(context, kind, scales, real);
   if (!function) {
     context.refuse_fixed_point();

@@ -8,18 +8,6 @@
 namespace spillway::ops {
 namespace {
 
-double factor_between(const Operator& op, const Tensor& left, const Tensor& right,
-                      const Tensor& output, int64_t channel) {
-  // TFLite's older kernels multiply the two scales in single precision.
-  const bool is_old = op.type == "dense"
-                          ? op.numerics.follows_tflm && right.quantization.scales.size() == 1
-                          : output.type == DataType::uint8 || op.type == "matmul";
-  const double both = channel_entry(left.quantization.scales, 0, 1) *
-                      channel_entry(right.quantization.scales, channel, 1);
-  return (is_old && op.numerics.follows_tflite ? static_cast<float>(both) : both) /
-         output.quantization.scale();
-}
-
 double setting_for(const KernelContext& context, Key<Values> key, int64_t channel,
                    double fallback) {
   return channel_entry(context.get(key), channel, fallback);
@@ -38,13 +26,9 @@ double channel_entry(const Values& list, int64_t channel, double fallback) {
 }
 
 double rescale_factor(const KernelContext& context, int64_t channel) {
-  return factor_between(context.op, context.inputs[0], context.inputs[1], context.output(),
-                        channel);
-}
-
-double rescale_factor(const Graph& graph, const Operator& op, int64_t channel) {
-  return factor_between(op, graph.tensors[op.inputs[0]], graph.tensors[op.inputs[1]],
-                        graph.tensors[op.outputs[0]], channel);
+  return channel_entry(context.inputs[0].quantization.scales, 0, 1) *
+         channel_entry(context.inputs[1].quantization.scales, channel, 1) /
+         context.output().quantization.scale();
 }
 
 bool has_real_bias(const KernelContext& context) {

@@ -12,10 +12,8 @@ namespace spillway::ops {
 // A channel's value in a list that may have one value for all, or none.
 double channel_entry(const Values& list, int64_t channel, double fallback);
 
-// The factor that turns a sum of integers into steps of the output, in the precision that the
-// operator's `Numerics` imply. It leaves out any `gain`.
+// The factor that turns a sum of integers into steps of the output. It leaves out any `gain`.
 double rescale_factor(const KernelContext& context, int64_t channel);
-double rescale_factor(const Graph& graph, const Operator& op, int64_t channel);
 
 // Whether the bias stands for real numbers. Otherwise it is added to the sums as it is stored.
 bool has_real_bias(const KernelContext& context);

@@ -54,12 +54,8 @@ PairArithmetic sum_arithmetic(const ops::KernelContext& context) {
   const double second = context.inputs[1].quantization.scale();
   const double common = 2 * std::max(first, second);
   const double unit = std::ldexp(common, -spare_bits);
-  // TFLM's subtraction alone works its multipliers out in single precision.
-  const auto multiplier = [&name](double factor) {
-    return ops::Multiplier::of(name == "sub" ? static_cast<float>(factor) : factor);
-  };
   const ops::Multiplier outer =
-      multiplier((squares ? unit * unit : unit) / context.output().quantization.scale());
+      ops::Multiplier::of((squares ? unit * unit : unit) / context.output().quantization.scale());
   if (outer.exponent >= 0 && outer.fraction != 0) {
     reject_distant_scales();
   }
@@ -68,7 +64,7 @@ PairArithmetic sum_arithmetic(const ops::KernelContext& context) {
   return {.is_swapped = is_swapped,
           .first_weight = (is_swapped ? sign : 1) * (doubling << (spare_bits - 1)),
           .second_weight = int64_t{2} << spare_bits,
-          .inner = shifting_right(multiplier(std::min(first, second) / common)),
+          .inner = shifting_right(ops::Multiplier::of(std::min(first, second) / common)),
           .inner_weight = (is_swapped ? 1 : sign) * doubling,
           .outer = shifting_right(outer)};
 }
@@ -83,15 +79,10 @@ PairArithmetic product_arithmetic(const ops::KernelContext& context) {
   };
   const double first = context.inputs[0].quantization.scale();
   const double output = context.output().quantization.scale();
-  // TFLM has no kernels for uint8, so that follows LiteRT, which uses single precision.
-  const bool is_single = context.is_fixed_point && context.output().type == DataType::uint8;
-  const auto rounded = [is_single](double value) {
-    return is_single ? static_cast<float>(value) : value;
-  };
-  const ops::Multiplier outer = ops::Multiplier::of(
-      rounded(rounded(first * context.inputs[1].quantization.scale()) / output));
+  const ops::Multiplier outer =
+      ops::Multiplier::of(first * context.inputs[1].quantization.scale() / output);
   const ops::Multiplier inner =
-      ops::Multiplier::of(context.op.def->name == "prelu" ? rounded(first / output) : 0);
+      ops::Multiplier::of(context.op.def->name == "prelu" ? first / output : 0);
   return {.second_weight = weight_for(outer),
           .inner = inner,
           .inner_weight = weight_for(inner),

@@ -1,6 +1,10 @@
 #include "planner/firmware/layers/plain/plain_product.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "planner/firmware/layers/parameters.h"
+#include "workloads/graph/values/contents.h"
 #include "workloads/ops/kernel/kernel.h"
 #include "workloads/ops/products/channel_results.h"
 
@@ -112,7 +116,30 @@ PlainResults plain_real_results(const ops::KernelContext& context, const Values&
   return results;
 }
 
-PlainResults plain_integer_results(const ops::KernelContext& context, const Values& biases) {
+// The most that a channel's sum can be, for any input.
+double largest_plain_sum(const Tensor& right, int weight_axis, int64_t channel) {
+  if (!right.is_constant()) {
+    return 0x1p31;
+  }
+  const int64_t own = weight_axis == no_axis ? 0 : channel % right.shape[weight_axis];
+  const TensorSlice weights = values_of(right);
+  double total = 0;
+  for_each_along(weights.region, weight_axis, [&](int64_t position, int64_t index) {
+    total += index == own ? std::abs(weights.values[position] - right.quantization.zero(own)) : 0;
+  });
+  return 255 * total;
+}
+
+// A gain that was raised must not let any input move the result by more than a step, unless the
+// result saturates in any case.
+bool is_raised_too_far(const ops::IntegerResult& result, double largest_sum) {
+  const double factor = std::ldexp(result.multiplier.fraction, result.multiplier.exponent - 31);
+  const double reach = factor * largest_sum;
+  return reach > 1 && factor * static_cast<double>(std::abs(result.bias)) - reach < 255;
+}
+
+PlainResults plain_integer_results(const ops::KernelContext& context, const Values& biases,
+                                   int weight_axis) {
   const Limits limits = ops::integer_result_limits(context).value();
   const double zero = context.output().quantization.zero();
   PlainResults results{
@@ -121,7 +148,9 @@ PlainResults plain_integer_results(const ops::KernelContext& context, const Valu
   for (int64_t channel = 0; channel < size_of(biases); ++channel) {
     const std::optional<ops::IntegerResult> result =
         ops::integer_result(context, channel, biases[channel]);
-    if (!result || result->multiplier.exponent > 30) {
+    if (!result || result->multiplier.exponent > 30 ||
+        (result->is_raised &&
+         is_raised_too_far(*result, largest_plain_sum(context.inputs[1], weight_axis, channel)))) {
       reject("the bias or the scale of its channel {} is too large for 32 bits", channel);
     }
     results.biases.push_back(integer_word(result->bias));
@@ -131,11 +160,12 @@ PlainResults plain_integer_results(const ops::KernelContext& context, const Valu
   return results;
 }
 
-Words plain_words(const ops::KernelContext& context, const PlainLists& lists,
-                  const Words& geometry) {
+Words plain_words(const ops::KernelContext& context, const PlainLists& lists, const Words& geometry,
+                  int weight_axis) {
   const Values biases = ops::channel_biases(context, std::max(lists.biases, lists.factors));
-  PlainResults results = is_float(context.output().type) ? plain_real_results(context, biases)
-                                                         : plain_integer_results(context, biases);
+  PlainResults results = is_float(context.output().type)
+                             ? plain_real_results(context, biases)
+                             : plain_integer_results(context, biases, weight_axis);
   results.factors.resize(lists.factors * lists.factor_words);
 
   Words words = lists.places(PlainLists::header_words + size_of(geometry));
@@ -182,8 +212,9 @@ KernelUse plain_product_use(const Graph& graph, const Operator& op, const std::s
     use.finish = "spw_plain_finish_" + type;
   }
   use.parameters.size = PlainLists::header_words + size_of(geometry) + lists.words();
-  use.parameters.make = [op, lists, geometry](const Graph& with_scales) {
-    return plain_words(ops::Kernel{with_scales, op}.context(), lists, geometry);
+  use.parameters.make = [op, lists, geometry, channels](const Graph& with_scales) {
+    return plain_words(ops::Kernel{with_scales, op}.context(), lists, geometry,
+                       channels.weight_axis);
   };
   return use;
 }
