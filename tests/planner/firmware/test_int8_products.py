@@ -143,7 +143,7 @@ def cases(tmp_path_factory):
     return firmware.Build(models, folder), inputs, expected
 
 
-@pytest.mark.parametrize("target", ["host", "m4"])
+@pytest.mark.parametrize("target", ["host", "m4", "m55"])
 def test_odd_layers_give_tflms_bits_in_any_tiles(cases, target):
     build, inputs, expected = cases
     for model, [run], outputs in zip(
@@ -168,6 +168,9 @@ def test_the_cases_use_every_kernel(cases):
         ("m7", "gcc", ["-Os", "-fno-omit-frame-pointer"]),
         ("m33", "clang", ["-O2", "-fno-omit-frame-pointer"]),
         ("m4", "clang", ["-O0"]),
+        ("m55", "gcc", ["-O2"]),
+        ("m55", "gcc", ["-O0"]),
+        ("m55", "clang", ["-Os", "-fno-omit-frame-pointer"]),
     ],
 )
 def test_random_tiles_follow_the_definition(cases, tmp_path, target, compiler, flags):

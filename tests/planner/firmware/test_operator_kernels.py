@@ -262,7 +262,7 @@ def test_8_bit_operators_give_the_bits_of_tflm_or_of_litert(tmp_path):
         lambda path, inputs: firmware.tflm_outputs(path, [inputs])[0],
     )
     cases += tflite_cases(tmp_path, [unsigned_operators], "uint8", litert_outputs)
-    for place, ours, theirs, _ in each_output(cases, tmp_path, ["host", "m4"]):
+    for place, ours, theirs, _ in each_output(cases, tmp_path, ["host", "m4", "m55"]):
         np.testing.assert_array_equal(ours, theirs, place)
 
 
@@ -372,7 +372,7 @@ def test_onnx_operators_are_within_a_step_of_onnxruntime(tmp_path):
         expected = onnxruntime_outputs(path, {x.name: inputs[x.name] for x in source.graph.input})
         for model in compiled_twice(path, name):
             cases.append((model, [inputs[end["name"]] for end in model.inputs], expected))
-    for place, ours, theirs, step in each_output(cases, tmp_path, ["host"]):
+    for place, ours, theirs, step in each_output(cases, tmp_path, ["host", "m55"]):
         if not step:
             assert_close(place, ours, theirs)
             continue
