@@ -1,5 +1,6 @@
 #include "sim/advise/advice.h"
 
+#include "sim/advise/levers.h"
 #include "sim/run/larger_pools.h"
 #include "sim/study/findings/caveats.h"
 
@@ -64,22 +65,13 @@ Effect effect_of(const study::Result& before, const study::Result& after) {
   return change < 0 ? Effect::closer : Effect::fails;
 }
 
-// Whether the fused planner has brought in our own runtime, which cannot compile the model. What
-// that planner would gain is then still worth knowing, on paper.
-bool is_refused_by_compiler(const WhatIf& what_if, const study::Result& result,
-                            const study::Result& as_asked) {
-  return is_unsupported(result) && result.platform.runtime.is_firmware() &&
-         !as_asked.platform.runtime.is_firmware() &&
-         what_if.request.platform_options.runtime.empty();
-}
-
 void try_what_if(WhatIf what_if, Advice& advice) {
   try {
     study::Result result = study::run_study(what_if.request);
-    if (is_refused_by_compiler(what_if, result, advice.as_asked)) {
-      advice.refused.push_back({what_if, result.failures.front().message});
-      advice.refused.back().what_if.name += ", as firmware";
-      what_if.request.platform_options.runtime = advice.as_asked.platform.runtime.name;
+    if (is_unsupported(result) &&
+        has_selected_firmware(what_if, result.platform, advice.as_asked.platform)) {
+      set_aside_firmware(what_if, result.failures.front().message, advice.as_asked.platform.runtime,
+                         advice.refused);
       result = study::run_study(what_if.request);
     }
     const Effect effect = effect_of(advice.as_asked, result);

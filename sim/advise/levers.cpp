@@ -20,6 +20,18 @@ Json what_if_json(const WhatIf& what_if) {
       {"on_board_source", what_if.on_board ? Json(what_if.on_board->source) : Json{}}};
 }
 
+bool has_selected_firmware(const WhatIf& what_if, const Platform& tried, const Platform& as_asked) {
+  return tried.runtime.is_firmware() && !as_asked.runtime.is_firmware() &&
+         what_if.request.platform_options.runtime.empty();
+}
+
+void set_aside_firmware(WhatIf& what_if, const std::string& reason, const RuntimeSpec& as_asked,
+                        std::vector<RefusedWhatIf>& refused) {
+  refused.push_back({what_if, reason});
+  refused.back().what_if.name += ", as firmware";
+  what_if.request.platform_options.runtime = as_asked.name;
+}
+
 std::string refusals_text(const std::vector<RefusedWhatIf>& refused) {
   std::string text = refused.empty() ? "" : "\nThese cannot be tried\n";
   for (const RefusedWhatIf& one : refused) {

@@ -35,6 +35,7 @@ SETTINGS = [
 RIGHT = {
     "--input-shape": ["1x4x6x6", "x:1x4x16x5", "x:2x4x8x8", "2x4"],
     "--fix": ["x=1"],
+    "--custom": ["conv", "Relu"],
     "--carry": ["x=y"],
     "--stop-at": ["first", "y"],
     "--dtype": ["int4", "int8", "int16", "float16", "float32"],

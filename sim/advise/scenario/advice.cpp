@@ -1,5 +1,6 @@
 #include "sim/advise/scenario/advice.h"
 
+#include "sim/advise/levers.h"
 #include "sim/advise/scenario/what_ifs.h"
 #include "sim/study/findings/caveats.h"
 
@@ -57,6 +58,13 @@ ScenarioEffect effect_on(const scenario::Result& before, const scenario::Result&
                                      : ScenarioEffect::none;
 }
 
+bool is_refused_by_compiler(const WhatIf& what_if, const scenario::Result& result,
+                            const scenario::Result& as_asked) {
+  return !result.failures.empty() &&
+         result.failures.front().failure.kind == planner::FailureKind::unsupported &&
+         has_selected_firmware(what_if, result.chip, as_asked.chip);
+}
+
 }  // namespace
 
 bool runtime_can_run(const scenario::Result& result) {
@@ -79,6 +87,11 @@ ScenarioAdvice advise_on_scenario(const study::Request& request) {
   for (WhatIf& what_if : what_ifs_for(advice.as_asked)) {
     try {
       scenario::Result result = scenario::run_scenario(what_if.request, &memo);
+      if (is_refused_by_compiler(what_if, result, advice.as_asked)) {
+        set_aside_firmware(what_if, result.failures.front().failure.message,
+                           advice.as_asked.chip.runtime, advice.refused);
+        result = scenario::run_scenario(what_if.request, &memo);
+      }
       if (result.outcome) {
         result.outcome->record.runs = {};  // Only pictures need these, and they are large.
       }

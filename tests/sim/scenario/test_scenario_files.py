@@ -116,7 +116,7 @@ def test_advice_finds_that_tasks_could_share_an_arena(tmp_path):
     size = report("analyze", file, *flags)["footprint"]["arena_bytes"]
     levers = report("advise", file, *flags, "-m", size - 64)["levers"]
     fitting = [lever["name"] for lever in levers if lever["effect"] == "fits"]
-    assert fitting[0] == "one inference at a time"
+    assert set(fitting[:2]) == {"one inference at a time", "the fused planner"}
     assert any(name.startswith("a fast pool of") for name in fitting)
 
 

@@ -142,12 +142,12 @@ def test_a_reserve_that_cannot_be_is_refused(value, message):
 @pytest.mark.parametrize(
     "flags",
     [
-        "-p stm32f446 --planner fused",
+        "-p stm32f446 --planner fused --runtime tflm-cmsis-nn",
         "-p stm32f446 --stream-input",
         "-p stm32f446 -c lz4",
         "-p ra8p1 --planner fused",
         "-p ra8p1 -c lz4",
-        "-p rp2350 --planner fused",
+        "-p rp2350 --planner fused --runtime tigris-cmsis-nn",
     ],
 )
 def test_the_first_line_says_what_the_runtime_cannot_run(flags):
@@ -164,10 +164,12 @@ def test_the_first_line_says_when_the_margin_is_within_the_error():
 
 
 def test_advice_puts_first_what_runs_on_the_board():
-    levers = report("advise", "mlperf-vww", "-p", "stm32f446", "-m", "64K")["levers"]
+    usual = ("-p", "stm32f446", "--runtime", "tflm-cmsis-nn")
+    levers = report("advise", "mlperf-vww", *usual, "-m", "64K")["levers"]
     runnable = [lever["runtime_can_run"] for lever in levers if lever["effect"] == "fits"]
     assert runnable == sorted(runnable, reverse=True) and set(runnable) == {True, False}
     assert levers[0]["change"] == "software" and levers[0]["caveats"] == []
+    assert {lever["name"]: lever["effect"] for lever in levers}["the runtime spillway"] == "fits"
 
 
 def test_a_compiled_file_has_a_verdict_under_vela_alone(public_model, tmp_path):

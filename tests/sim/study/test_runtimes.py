@@ -83,7 +83,7 @@ def test_a_pool_takes_the_first_memory_with_room():
         ("--runtime tvm-cmsis-nn", "another runtime"),
         ("--dtype float32 --runtime tigris-cmsis-nn", "another data type: float32"),
         ("--set pools.fast.memory=dtcm", "another memory path"),
-        ("--planner fused", "another planner: fused"),
+        ("--planner fused --runtime tflm-cmsis-nn", "another planner: fused"),
         ("-c lz4", "another memory path: compressed weights"),
         ("--set memories.flash.wait_states=2", "changed parts: flash"),
         ("--set caches.dcache=null", "changed parts: dcache"),
@@ -128,13 +128,14 @@ def test_a_core_on_an_axi_bus_is_slower_with_no_cache(chip):
     assert bare["sim"]["latency_s"] > cached["sim"]["latency_s"]
 
 
-def test_advice_uses_the_chips_own_ram_and_says_what_needs_tiling():
+def test_advice_uses_the_chips_own_ram_and_says_how_to_compile():
     flags = ["advise", "mlperf-vww", "-p", "esp32-s3", "-m", "32K"]
     levers = {lever["name"]: lever for lever in report(*flags)["levers"]}
     for name in "the whole arena in psram", "a slow pool of 8 MiB, and the fused planner to use it":
         assert (levers[name]["effect"], levers[name]["change"]) == ("fits", "software")
     text = spillway(*flags).stdout
-    assert "tflm-esp-nn cannot run this plan" in text and "calibrated on" in text
+    assert "calibrated on" in text
+    assert text.splitlines()[-1].startswith("  spillway compile mlperf-vww -p esp32-s3 ")
 
 
 @pytest.mark.parametrize("platform", ["stm32f446", "stm32l4r5"])
