@@ -6,7 +6,6 @@
 #include "planner/firmware/layers/layer.h"
 #include "planner/firmware/layers/rewrites/rewrites.h"
 #include "planner/runtimes/common/buffers.h"
-#include "planner/runtimes/common/subgraphs.h"
 #include "planner/runtimes/firmware/stored_constants.h"
 #include "planner/runtimes/runtimes.h"
 
@@ -67,6 +66,19 @@ Refusal refusal_of(const Operator& op, OperatorId id, const std::string& reason)
               "ideal"};
 }
 
+// Where a condition is known only as the model runs, a reader takes the costlier branch. That
+// bounds the time, but would give wrong answers. The notice in which it says so is the only trace.
+void refuse_guessed_branches(const Graph& graph, std::vector<Refusal>& refusals) {
+  for (const std::string& notice : graph.notices) {
+    if (const std::size_t end = notice.find("; --fix NAME=VALUE makes an input a constant");
+        end != std::string::npos) {
+      refusals.push_back({std::nullopt, notice.substr(0, end), "compiled firmware has no branches",
+                          "pick one with --fix NAME=VALUE, export each branch as a model, or plan "
+                          "without firmware with --runtime ideal"});
+    }
+  }
+}
+
 void note_custom_operators(const Graph& graph, Names& notices) {
   for (const Operator& op : graph.operators) {
     if (!op.is_custom) {
@@ -109,11 +121,7 @@ std::vector<Portion> flash_before_planning(const Graph& graph) {
 
 Deployment deploy_as_firmware(const Graph& graph, const RuntimeTarget& /*target*/) {
   Deployment deployment;
-  judge_subgraphs(graph, {.branch_refusal = "compiled firmware has no branches"}, deployment);
-  deployment.caveats.clear();  // The firmware is made of just the path that we have read.
-  for (Refusal& refusal : deployment.refusals) {
-    refusal.remedy += ", or plan without firmware with --runtime ideal";
-  }
+  refuse_guessed_branches(graph, deployment.refusals);
 
   Graph prepared = graph;
   rewrite_for_firmware(prepared);

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import onnx_files
+import test_onnx_branches
+import test_tflite_subgraphs
 import tflite_files
 from counting_core import COUNTER
 from program import error, report, spillway
@@ -178,6 +180,27 @@ def test_a_refusal_names_the_operator_and_the_ways_out(running_sum):
     assert "--custom CUMSUM" in failure["message"] and "--runtime ideal" in failure["message"]
 
 
+def test_a_branch_is_refused_unless_its_condition_is_fixed(tmp_path):
+    branches = test_onnx_branches.costly(), test_onnx_branches.cheap()
+    for path, fixed in [
+        (test_onnx_branches.on_rate(tmp_path, *branches), "rate=8000"),
+        (test_tflite_subgraphs.on_rate().save(tmp_path), "t1=8000"),
+    ]:
+        failure = report("analyze", path, *ON_RP2350)["failure"]
+        assert failure["kind"] == "unsupported" and "has no branches" in failure["message"]
+        assert report("analyze", path, *ON_RP2350, "--fix", fixed)["verdict"] == "pass"
+
+
+def test_an_unknown_operator_can_be_left_to_the_application(tmp_path):
+    model = tflite_files.Model()
+    model.add("Mystery", [model.input([1, 64])], [model.tensor([1, 16])])
+    path = model.save(tmp_path)
+    assert "--custom TYPE" in error("run", path, *ON_RP2350)
+    result = report("run", path, *ON_RP2350, "--custom", "Mystery")
+    assert result["footprint"]["arena_bytes"] == 4 * (64 + 16)
+    assert any("as a move of its operands" in notice for notice in result["notices"])
+
+
 def test_a_custom_operator_runs_whole(running_sum):
     result = report("run", running_sum, *ON_RP2350, "--custom", "CUMSUM", "-m", "64K+1M", "--verify")
     assert result["verdict"] == "pass"
@@ -185,8 +208,10 @@ def test_a_custom_operator_runs_whole(running_sum):
     assert any("the application runs CUMSUM" in notice for notice in result["notices"])
 
 
-def test_a_plan_that_fits_the_flash_wins():
-    asked = ("analyze", "mlperf-kws", "-p", "rp2350", "--planner", "fused", "-m", "3K+1M")
+def test_a_plan_that_fits_the_flash_wins(write):
+    layers = ["{op: conv, channels: 8, kernel: 3}", "{op: depthwise_conv, kernel: 3}"]
+    model = network(write, *layers, shape="1x4x24x24")
+    asked = ("analyze", *model, *ON_RP2350, "-m", "2K+1M")
     free = report(*asked)["footprint"]
     tight = report(*asked, "-f", free["flash_bytes"] - 4)
     assert tight["verdict"] == "pass"
