@@ -274,19 +274,25 @@ SPW_INLINE void spw_dsp_widen_word(uint32_t word, spw_dsp_word_t *to) {
  */
 SPW_INLINE void spw_dsp_widen(const int8_t *inputs, int32_t depth, spw_dsp_word_t *to,
                               int32_t stride) {
-  const int8_t *const end = inputs + (depth & ~7);
-  const int8_t *at;
-  for (at = inputs; at != end; at += 8, to += 2 * stride) {
+  const int8_t *at = inputs;
+  int32_t left = depth;
+  /* The empty assembly hides the counters from GCC, which would work out their last values anew. */
+  for (; left >= 16 && stride == 6; left -= 16, at += 16, to += 24) {
     const uint32_t first = spw_dsp_load(at);
     const uint32_t second = spw_dsp_load(at + 4);
+    const uint32_t third = spw_dsp_load(at + 8);
+    const uint32_t fourth = spw_dsp_load(at + 12);
     spw_dsp_widen_word(first, to);
-    spw_dsp_widen_word(second, to + stride);
+    spw_dsp_widen_word(second, to + 6);
+    spw_dsp_widen_word(third, to + 12);
+    spw_dsp_widen_word(fourth, to + 18);
+    __asm__("" : "+r"(left), "+r"(at), "+r"(to));
   }
-  if (depth & 4) {
+  for (; left >= 4; left -= 4, at += 4, to += stride) {
     spw_dsp_widen_word(spw_dsp_load(at), to);
-    to += stride;
+    __asm__("" : "+r"(left), "+r"(to));
   }
-  if (depth & 3) {
+  if (left != 0) {
     spw_dsp_widen_word(spw_dsp_tail(inputs, depth), to);
   }
 }
