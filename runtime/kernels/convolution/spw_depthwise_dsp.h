@@ -11,147 +11,9 @@
 #ifndef SPW_DEPTHWISE_DSP_H
 #define SPW_DEPTHWISE_DSP_H
 
-#include "spw_product_dsp.h"
+#include "spw_depthwise_loops_dsp.h"
 
 #if SPW_DSP
-
-enum { SPW_DSP_NINE_TAPS, SPW_DSP_ANY_TAPS, SPW_DSP_ONE_INPUT };
-
-/* The assembly copies this to its stack, and knows the members by their offsets. */
-typedef struct {
-  uint32_t loop;    /*  0: one of the three above. */
-  uint32_t channel; /*  4 */
-  uint32_t zero;    /*  8 */
-  uint32_t end;     /* 12: where the list ends. */
-  uint32_t last;    /* 16: what r6 is for the last pair of taps. */
-  uint32_t list;    /* 20 */
-  uint32_t group;   /* 24 */
-  uint32_t input;   /* 28: the first input channel. */
-  uint32_t surplus; /* 32: 4 if the taps are odd in number. */
-  uint32_t sums;    /* 36: if this is not 0, one pixel's sums go here, and no output is made. */
-} spw_dsp_group_t;
-
-/* r5 goes through the list, r6 points to the group, and r7 is the input channel. The sums are in r8
- * to r11. The code saves the registers itself, so that it works with a frame pointer. */
-SPW_FUNCTION void spw_dsp_filter_group(const spw_dsp_group_t *group) {
-  __asm__ volatile(SPW_DSP_REQUANTIZE
-                   ".macro spw_four at, a, b, c, d\n"
-                   "  ldr \\a, [r6, #\\at]\n"
-                   "  ldr \\b, [r6, #\\at + 4]\n"
-                   "  ldr \\c, [r6, #\\at + 8]\n"
-                   "  ldr \\d, [r6, #\\at + 12]\n"
-                   ".endm\n"
-
-                   /* Adds pair \i of the taps. Each multiplication has one channel of both. */
-                   ".macro spw_pair i\n"
-                   "  ldr r0, [r5, #8 * \\i]\n"
-                   "  ldr r1, [r5, #8 * \\i + 4]\n"
-                   "  spw_four (16*\\i+16), r3, r4, r12, lr\n"
-                   "  ldr r0, [r0, r7]\n"
-                   "  ldr r1, [r1, r7]\n"
-                   "  pkhbt r2, r0, r1, lsl #16\n"
-                   "  pkhtb r1, r1, r0, asr #16\n"
-                   "  sxtb16 r0, r2\n"
-                   "  sxtb16 r2, r2, ror #8\n"
-                   "  smlad r8, r0, r3, r8\n"
-                   "  sxtb16 r0, r1\n"
-                   "  smlad r9, r2, r4, r9\n"
-                   "  sxtb16 r1, r1, ror #8\n"
-                   "  smlad r10, r0, r12, r10\n"
-                   "  smlad r11, r1, lr, r11\n"
-                   ".endm\n"
-                   ".macro spw_shared_pair i\n"
-                   "  ldr r0, [r5]\n"
-                   "  ldr r1, [r5, #4]\n"
-                   "  spw_four 16, r3, r4, r12, lr\n"
-                   "  ldrsb r0, [r0, r7]\n"
-                   "  ldrsb r1, [r1, r7]\n"
-                   "  pkhbt r0, r0, r1, lsl #16\n"
-                   "  smlad r8, r0, r3, r8\n"
-                   "  smlad r9, r0, r4, r9\n"
-                   "  smlad r10, r0, r12, r10\n"
-                   "  smlad r11, r0, lr, r11\n"
-                   ".endm\n"
-
-                   /* Stores a pixel, and finds whether it is the last. */
-                   ".macro spw_results output, factors\n"
-                   "  ldr r0, [r5, #\\output]\n"
-                   "  ldr r1, [sp, #4]\n"
-                   "  ldr r2, [sp, #8]\n"
-                   "  spw_four \\factors, r3, r4, r12, lr\n"
-                   "  add r0, r1\n"
-                   "  spw_requantize r8, r3, r4, r2, r0, 0\n"
-                   "  spw_requantize r9, r12, lr, r2, r0, 1\n"
-                   "  spw_four (\\factors+16), r3, r4, r12, lr\n"
-                   "  ldr r1, [sp, #12]\n"
-                   "  spw_requantize r10, r3, r4, r2, r0, 2\n"
-                   "  spw_requantize r11, r12, lr, r2, r0, 3\n"
-                   "  adds r5, #\\output + 4\n"
-                   "  cmp r5, r1\n"
-                   ".endm\n"
-
-                   /* An odd last tap is paired with the pixel's output, whose weight is zero. */
-                   ".macro spw_any_window pair\n"
-                   "10:\n"
-                   "  ldr r6, [sp, #24]\n"
-                   "  spw_four 0, r8, r9, r10, r11\n"
-                   "11:\n"
-                   "  ldr r2, [sp, #16]\n"
-                   "  cmp r6, r2\n"
-                   "  \\pair 0\n"
-                   "  add r5, r5, #8\n"
-                   "  add r6, r6, #16\n"
-                   "  bne 11b\n"
-                   "  ldr r0, [sp, #36]\n"
-                   "  ldr r1, [sp, #32]\n"
-                   "  cmp r0, #0\n"
-                   "  bne 98f\n"
-                   "  subs r5, r5, r1\n"
-                   "  spw_results 0, 16\n"
-                   "  bne 10b\n"
-                   "  b 99f\n"
-                   ".endm\n"
-
-                   "  push {r4-r11, lr}\n"
-                   "  mov r0, %0\n"
-                   "  ldm r0, {r0-r9}\n"
-                   "  push {r0-r9}\n"
-                   "  cmp r0, #1\n"
-                   "  beq 91f\n"
-                   "  bgt 92f\n"
-                   "90:\n"
-                   "  spw_four 0, r8, r9, r10, r11\n"
-                   "  spw_pair 0\n"
-                   "  spw_pair 1\n"
-                   "  spw_pair 2\n"
-                   "  spw_pair 3\n"
-                   "  ldr r0, [r5, #32]\n"
-                   "  spw_four 80, r3, r4, r12, lr\n"
-                   "  ldr r0, [r0, r7]\n"
-                   "  sxtb16 r1, r0\n"
-                   "  sxtb16 r0, r0, ror #8\n"
-                   "  smlabb r8, r1, r3, r8\n"
-                   "  smlabb r9, r0, r4, r9\n"
-                   "  smlatb r10, r1, r12, r10\n"
-                   "  smlatb r11, r0, lr, r11\n"
-                   "  spw_results 36, 96\n"
-                   "  bne 90b\n"
-                   "  b 99f\n"
-                   "91: spw_any_window spw_pair\n"
-                   "92: spw_any_window spw_shared_pair\n"
-                   "98:\n"
-                   "  stm r0, {r8-r11}\n"
-                   "99:\n"
-                   "  add sp, #40\n"
-                   "  pop {r4-r11, lr}\n"
-                   ".irp name, spw_requantize, spw_four, spw_pair, spw_shared_pair, spw_results, "
-                   "spw_any_window\n"
-                   "  .purgem \\name\n"
-                   ".endr\n"
-                   : "+r"(group)
-                   :
-                   : "r1", "r2", "r3", "r12", "cc", "memory");
-}
 
 /* Given four channels of two taps, stores both taps of each channel as a word. */
 SPW_INLINE void spw_dsp_pair_taps(uint32_t first, uint32_t second, spw_dsp_word_t *to) {
@@ -165,20 +27,12 @@ SPW_INLINE void spw_dsp_pair_taps(uint32_t first, uint32_t second, spw_dsp_word_
   to[3] = spw_dsp_odd(high);
 }
 
-/* Returns a negative number if spw_requantize can take the record. */
-SPW_INLINE int32_t spw_dsp_take_record(const spw_record_t *record, spw_dsp_word_t *bias,
-                                       spw_dsp_word_t *factor) {
-  const spw_record_t taken = *record;
-  *bias = (uint32_t)taken.bias;
-  factor[0] = (uint32_t)taken.factor.fraction << 1;
-  factor[1] = (uint32_t)-taken.factor.exponent;
-  return taken.factor.exponent & ~taken.factor.fraction;
-}
-
 /* Widens four channels into the scratch. Returns whether the assembly can requantise them. */
 SPW_INLINE int spw_dsp_widen_group(const int8_t *weights, int32_t stride, int32_t taps,
                                    const spw_record_t *records, spw_dsp_word_t *group) {
   spw_dsp_word_t *to = group + 4;
+  int32_t signs = -1;
+  int lane;
   for (; taps > 1; taps -= 2, to += 4, weights += 2 * stride) {
     spw_dsp_pair_taps(spw_dsp_load(weights), spw_dsp_load(weights + stride), to);
   }
@@ -186,10 +40,14 @@ SPW_INLINE int spw_dsp_widen_group(const int8_t *weights, int32_t stride, int32_
     spw_dsp_pair_taps(spw_dsp_load(weights), 0, to);
     to += 4;
   }
-  return (spw_dsp_take_record(records, group, to) &
-          spw_dsp_take_record(records + 1, group + 1, to + 2) &
-          spw_dsp_take_record(records + 2, group + 2, to + 4) &
-          spw_dsp_take_record(records + 3, group + 3, to + 6)) < 0;
+  for (lane = 0; lane < 4; ++lane) {
+    const spw_record_t record = records[lane];
+    group[lane] = (uint32_t)record.bias;
+    to[2 * lane] = (uint32_t)record.factor.fraction << 1;
+    to[2 * lane + 1] = (uint32_t)-record.factor.exponent;
+    signs &= record.factor.exponent & ~record.factor.fraction;
+  }
+  return signs < 0;
 }
 
 /* Makes fewer than four channels, or some with unusual records, and leaves the rounding to C. */
@@ -220,7 +78,24 @@ SPW_FUNCTION void spw_dsp_filter_slowly(const spw_call_t *call, const spw_dsp_gr
   }
 }
 
-/* Makes every channel of the pixels in the list. */
+/* Makes every channel of the pixels in the list, if each has nine taps and an input of its own. */
+SPW_INLINE void spw_dsp_filter_nine(const spw_call_t *call, spw_dsp_group_t *group) {
+  int32_t unusual = -1;
+  group->sums = spw_dsp_address(&unusual);
+  for (group->input = 0;; group->input = (uint32_t)spw_min(unusual + 4, call->channels - 4)) {
+    spw_dsp_filter_group(group);
+    if (unusual < 0) {
+      return;
+    }
+    group->channel = group->input = (uint32_t)unusual;
+    spw_dsp_filter_slowly(call, group, 9, 4);
+    if (group->input == group->ending) {
+      return;
+    }
+  }
+}
+
+/* Makes every channel of the pixels in the list, for any window. */
 SPW_FUNCTION void spw_dsp_filter_list(const spw_call_t *call, spw_dsp_group_t *group,
                                       int32_t taps) {
   const int32_t multiplier = spw_product_of(call)->group_outputs;
@@ -327,6 +202,10 @@ SPW_FUNCTION void spw_depthwise_dsp(const spw_call_t *call) {
   group.group = spw_dsp_address(call->scratch);
   group.surplus = 4 * ((uint32_t)taps & 1);
   group.sums = 0;
+  group.ending = (uint32_t)(channels - 4);
+  group.weights = spw_dsp_address(call->views[2].data);
+  group.stride = (uint32_t)call->views[2].column_stride;
+  group.records = spw_dsp_address(spw_records_of(call));
   do {
     spw_dsp_word_t *end = list;
     int32_t room = spw_min(left, product->pixels);
@@ -343,7 +222,11 @@ SPW_FUNCTION void spw_depthwise_dsp(const spw_call_t *call) {
       }
     } while (room != 0);
     group.end = spw_dsp_address(end);
-    spw_dsp_filter_list(call, &group, taps);
+    if (group.loop == SPW_DSP_NINE_TAPS) {
+      spw_dsp_filter_nine(call, &group);
+    } else {
+      spw_dsp_filter_list(call, &group, taps);
+    }
   } while (left != 0);
   spw_dsp_clamp(call, 0, channels);
 }
