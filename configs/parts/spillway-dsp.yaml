@@ -16,8 +16,8 @@ int8:
       block: [3, 2, 4]                                                              # [source]
       inner: {load: 8.25, mac: 12, alu: 4.9, branch: 0.22}                          # [traced]
       per_run: {load: 17.7, store: 6, alu: 28.6, branch: 1.4}                       # [traced]
-      repack: {load: 0.25, store: 0.5, alu: 1, branch: 0.125}                       # [traced]: widening to 16 bits
-      per_row: {load: 21, store: 10.6, mac: 2.5, alu: 29, branch: 5.9}              # [traced]
+      repack: {load: 0.28, store: 0.52, alu: 0.87, branch: 0.05}                    # [traced]: widening to 16 bits
+      per_row: {load: 17, store: 11, mac: 1.3, alu: 29, branch: 7.6}                # [traced]
       scratch_per_depth: 6                                                          # [source]
       output: {store: 1, mac: 1, alu: 4}                                            # [source]
     - &two
@@ -25,7 +25,8 @@ int8:
       block: [2, 2, 4]                                                              # [source]
       inner: {load: 6.25, mac: 8, alu: 4.9, branch: 0.22}                           # [traced]
       per_run: {load: 17.7, store: 5, alu: 25.6, branch: 1.4}                       # [traced]
-      per_row: {load: 23, store: 14.5, mac: 2.5, alu: 29, branch: 8}                # [traced]
+      repack: {load: 0.25, store: 0.5, alu: 1.5, branch: 0.25}                      # [traced]
+      per_row: {load: 20, store: 14, mac: 2, alu: 26, branch: 9}                    # [traced]
       scratch_per_depth: 4                                                          # [source]
     - &one
       outer: rows                                                                   # [source]
@@ -37,13 +38,13 @@ int8:
   matrix: *pointwise
   convolution:
     - <<: *three
-      repack: &gathered {load: 0.53, store: 0.75, alu: 1.4, branch: 0.14}           # [traced]
+      repack: {load: 0.53, store: 0.75, alu: 1.26, branch: 0.08}                    # [traced]
       per_tap: &per_tap {load: 3.8, store: 1.5, mac: 0.5, alu: 9.5, branch: 2.2}    # [traced]
-      per_row: {load: 41, store: 14.3, mac: 6, alu: 23, branch: 2.8}                # [traced]
+      per_row: {load: 38, store: 17, mac: 4.7, alu: 24, branch: 2.6}                # [traced]
     - <<: *two
-      repack: *gathered
+      repack: {load: 0.57, store: 0.75, alu: 1.9, branch: 0.29}                     # [traced]
       per_tap: *per_tap
-      per_row: {load: 43, store: 18, mac: 6, alu: 23, branch: 5}                    # assumed: the sum of the differences above
+      per_row: {load: 41, store: 20, mac: 5.4, alu: 21, branch: 4}                  # assumed: it differs from three pixels as in a pointwise layer
     - <<: *one
       repack: {load: 0.19, store: 0.16, alu: 0.38, branch: 0.12}                    # [traced]
       per_tap: *per_tap
@@ -54,15 +55,15 @@ int8:
     - when: {taps: 9}                                                               # [source]
       outer: rows                                                                   # [source]
       block: [12, 4, 9]                                                             # [source]
-      inner: {load: 480, mac: 240, alu: 312}                                        # [source]
-      per_run: {load: 51, store: 55, alu: 96, branch: 7}                            # [traced]
+      inner: {load: 456, mac: 240, alu: 312}                                        # [source]
+      per_run: {load: 23, store: 31, alu: 55, branch: 1}                            # [traced]
       per_row: {load: 25, store: 15.7, mac: 5, alu: 55, branch: 6.7}                # [traced]
-      output: &rounded {load: 3.6, store: 1, mac: 1, alu: 4.9, branch: 0.25}        # [traced]
+      output: &rounded {load: 3.3, store: 1, mac: 1, alu: 4.8, branch: 0.25}        # [traced]
     - when: {taps: 9}                                                               # [source]
       outer: rows                                                                   # [source]
       block: [1, 4, 9]                                                              # [source]
-      inner: {load: 40, mac: 20, alu: 26}                                           # [source]
-      per_column: {load: 12.8, store: 13.9, alu: 24, branch: 1.75}                  # [traced]
+      inner: {load: 38, mac: 20, alu: 26}                                           # [source]
+      per_column: {load: 5.7, store: 7.8, alu: 13.8, branch: 0.25}                  # [traced]
       per_row: {load: 30, store: 15, mac: 5, alu: 75, branch: 10}                   # [traced]
       output: *rounded
     - &any_window

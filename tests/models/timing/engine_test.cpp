@@ -126,6 +126,20 @@ TEST_CASE("A library chooses among its kernels by the shape of a call", "[models
         Cycles{16L * (10 + 4) + 16L * 2 * (7 + 2)});
 }
 
+TEST_CASE("Rows that fill no block go to a variant with fewer", "[models][mcu]") {
+  const auto cycles_of = [](const std::string& shape) {
+    return job_for(shape, "{op: conv, channels: 2, kernel: 1}",
+                   simple_core("{fallback: reference, int8: {pointwise: ["
+                               "{outer: rows, block: [3, 2, 4], inner: {mac: 10}}, "
+                               "{outer: rows, block: [1, 2, 4], inner: {mac: 7}, "
+                               "output: {alu: 1}}]}}"))
+        .compute;
+  };
+  CHECK(cycles_of("1x4x2x3") == Cycles{2L * 10});
+  CHECK(cycles_of("1x4x2x4") == Cycles{2L * 10 + 2L * (7 + 2)});
+  CHECK(cycles_of("1x4x1x2") == Cycles{2L * (7 + 2)});
+}
+
 TEST_CASE("A library may have another kernel for operands that broadcast", "[models][mcu]") {
   const auto cycles_with = [](const std::string& other) {
     return job_for("1x8x4x4, y: " + other, "{op: mul, from: [x, y]}",

@@ -155,7 +155,8 @@ def test_odd_layers_give_tflms_bits_in_any_tiles(cases, target):
 
 def test_the_cases_use_every_kernel(cases):
     code = "".join(model.sources[0].read_text() for model in cases[0].models)
-    for kernel in "conv conv_accumulate dense dense_accumulate dense_flat depthwise finish".split():
+    in_parts = ("conv_accumulate", "dense_accumulate", "finish")
+    for kernel in ("conv", "dense", "dense_flat", "depthwise", *in_parts):
         assert f"spw_{kernel}_s8" in code
 
 
@@ -187,3 +188,34 @@ def test_random_tiles_follow_the_definition(cases, tmp_path, target, compiler, f
     bare = ["-nostartfiles", "--specs=nosys.specs"]
     firmware.call(*firmware.compiler_for(target), *bare, *board, code, "-o", program)
     firmware.call(*firmware.qemu_command(target, program), timeout=120)
+
+
+@pytest.fixture(scope="module")
+def m4_instructions(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("counts")
+    whole = ("-m", "400K", "--planner", "untiled")
+    plans = {
+        "kws": ("kws_ref_model", *whole),
+        "resnet": ("pretrainedResnet_quant", *whole),
+        "vww": ("vww_96_int8", *whole),
+        "vww_16k": ("vww_96_int8", "-m", "16K+8M"),
+        "vww_4k": ("vww_96_int8", "-m", "4K+8M"),
+    }
+    models = [
+        firmware.compile_model(data / f"models/{file}.tflite", folder, *CHIP, *flags, name=name)
+        for name, (file, *flags) in plans.items()
+    ]
+    inputs = [[model.random_inputs(np.random.default_rng(0))] for model in models]
+    runs = firmware.Build(models, folder).run(inputs, "m4", dma=None)
+    return {name: run.instructions for name, [run] in zip(plans, runs, strict=True)}
+
+
+@pytest.mark.parametrize(("name", "limit"), [("vww_16k", 1.05), ("vww_4k", 1.15)])
+def test_tiling_costs_few_instructions(m4_instructions, name, limit):
+    assert m4_instructions[name] <= limit * m4_instructions["vww"]
+
+
+@pytest.mark.parametrize(("name", "cycles"), [("kws", 7e6), ("vww", 21.5e6), ("resnet", 26e6)])
+def test_the_instructions_leave_room_for_the_cycles_aimed_at(m4_instructions, name, cycles):
+    """The inner loop's 24 instructions take 28 cycles, its branch 1 more, and flash another 2.5."""
+    assert m4_instructions[name] * 31.5 / 24 <= cycles
