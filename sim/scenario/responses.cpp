@@ -28,6 +28,15 @@ std::optional<CommandId> trace_wait(const sim::ScenarioRecord& record, int numbe
   return std::nullopt;
 }
 
+// The time before a command in which no command held it up, since a core was starting copies.
+Duration gap_before(const sim::ScenarioRecord& record, const sim::CommandRecord& command,
+                    Duration ready) {
+  const sim::CommandRef by = command.started_by;
+  const Duration freed =
+      by.inference >= 0 ? record.runs[by.inference].record.commands[by.command].end : ready;
+  return command.start - std::max(ready, freed);
+}
+
 void trace_critical_path(const Platform& chip, const sim::Program& program,
                          const sim::ScenarioRecord& record, int number, Response& response) {
   const sim::TaskRun& run = record.runs[number];
@@ -44,7 +53,13 @@ void trace_critical_path(const Platform& chip, const sim::Program& program,
     is_critical[id] = true;
     const CommandId awaited = latest_of(program.steps[id].waits_for);
     const Duration ready = awaited >= 0 ? commands[awaited].end : run.released;
-    id = trace_wait(record, number, commands[id], ready, response).value_or(awaited);
+    sim::CommandRecord command = commands[id];
+    if (const Duration starting = program.starter ? gap_before(record, command, ready) : Duration{};
+        starting > Duration{}) {
+      response.own_time[chip.engines[program.starter.value()].name] += starting;
+      command.start -= starting;
+    }
+    id = trace_wait(record, number, command, ready, response).value_or(awaited);
   }
   for (const sim::StallRecord& stall : run.record.stalls) {
     if (is_critical[stall.command]) {

@@ -66,8 +66,9 @@ std::string memory_of(const Platform& platform, const Pool& pool) {
 }
 
 std::string memory_section(const scenario::Result& result, const scenario::MemoryTotals& totals) {
-  std::vector<Names> rows{
-      Names{"", "model", "planner", "least arena", "fast pool", "", "slow pool", "flash", ""}};
+  std::vector<Names> rows{Names{"", "model", "planner",
+                                result.chip.runtime.is_firmware() ? "arena" : "least arena",
+                                "fast pool", "", "slow pool", "flash", ""}};
   for (int task = 0; task < size_of(result.scenario.tasks); ++task) {
     const study::Result& own = result.sharing.shared[task];
     const planner::MemoryUse& use = own.analysis.value().footprint.value();

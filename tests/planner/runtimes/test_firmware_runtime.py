@@ -170,7 +170,9 @@ def test_a_constant_that_is_needed_in_two_orders_is_stored_twice(tmp_path):
 @pytest.fixture
 def running_sum(tmp_path):
     model = tflite_files.Model()
-    model.add("CUMSUM", [model.input([64, 64]), model.constant(np.int32(1))], [model.tensor([64, 64])])
+    model.add(
+        "CUMSUM", [model.input([64, 64]), model.constant(np.int32(1))], [model.tensor([64, 64])]
+    )
     return model.save(tmp_path)
 
 
@@ -202,7 +204,9 @@ def test_an_unknown_operator_can_be_left_to_the_application(tmp_path):
 
 
 def test_a_custom_operator_runs_whole(running_sum):
-    result = report("run", running_sum, *ON_RP2350, "--custom", "CUMSUM", "-m", "64K+1M", "--verify")
+    result = report(
+        "run", running_sum, *ON_RP2350, "--custom", "CUMSUM", "-m", "64K+1M", "--verify"
+    )
     assert result["verdict"] == "pass"
     assert result["plan"]["floor_bytes"] == 2 * 64 * 64 * 4
     assert any("the application runs CUMSUM" in notice for notice in result["notices"])
