@@ -9,7 +9,7 @@
 
 namespace spillway::inline graph {
 
-// A constant's bytes, in row-major order. Nothing is read or worked out until they are asked for.
+// A constant's bytes, in its storage order. Nothing is read or worked out until they are asked for.
 class Contents {
  public:
   // A maker is given the constant as it is at that time, since readers settle types and scales
