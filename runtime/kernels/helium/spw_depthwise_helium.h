@@ -209,12 +209,10 @@ SPW_FUNCTION void spw_depthwise_helium(const spw_call_t *call) {
   int8_t *const padding = (int8_t *)call->scratch + 4 * words * spw_min(left, product->pixels);
   int32_t row = 0;
   int32_t column = 0;
-  spw_helium_taps_t taps;
   spw_helium_fill(padding, product->input_zero, call->channels);
-  spw_helium_start_taps(call, padding, &taps);
   do {
     const int32_t count = spw_min(left, product->pixels);
-    spw_helium_list_pixels(call, &taps, count, words, list, &row, &column);
+    spw_helium_list_pixels(call, padding, count, words, list, &row, &column);
     spw_helium_filter_list(call, list, list + (uint32_t)(4 * words * count), words - 1);
     left -= count;
   } while (left != 0);

@@ -110,11 +110,13 @@ SPW_FUNCTION void spw_helium_list_taps(const spw_window_t *window, const spw_hel
 
 /* Lists `count` pixels from (`*row`, `*column`) on, and moves past them. Each has `words` entries:
  * its taps, and then its output. Lanes that are left over repeat the last pixel. */
-SPW_FUNCTION void spw_helium_list_pixels(const spw_call_t *call, const spw_helium_taps_t *taps,
+SPW_FUNCTION void spw_helium_list_pixels(const spw_call_t *call, const int8_t *padding,
                                          int32_t count, int32_t words, uint32_t list, int32_t *row,
                                          int32_t *column) {
   const spw_view_t *output = &call->views[0];
   const int32_t width = call->columns;
+  spw_helium_taps_t taps;
+  spw_helium_start_taps(call, padding, &taps);
   for (; count > 0; count -= 4, list += 16 * (uint32_t)words) {
     const uint32x4_t lanes = vminq_u32(vidupq_n_u32(0, 1), vdupq_n_u32((uint32_t)count - 1));
     const uint32x4_t entries = vaddq_n_u32(vmulq_n_u32(lanes, 4 * (uint32_t)words), list);
@@ -132,7 +134,7 @@ SPW_FUNCTION void spw_helium_list_pixels(const spw_call_t *call, const spw_heliu
     vstrwq_scatter_base_u32(
         vaddq_n_u32(entries, 4 * (uint32_t)words - 4), 0,
         vaddq_n_u32(vreinterpretq_u32_s32(places), spw_helium_address(output->data)));
-    spw_helium_list_taps(&spw_product_of(call)->window, taps, rows, columns, entries);
+    spw_helium_list_taps(&spw_product_of(call)->window, &taps, rows, columns, entries);
   }
 }
 
