@@ -128,3 +128,11 @@ int8:
   floor: *lookup
   ceil: *lookup
   round: *lookup
+  move: &move
+    word: {vload: 0.25, vstore: 0.25}                                               # [source]
+
+integer:
+  move: *move
+
+float:
+  move: *move

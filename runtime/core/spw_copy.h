@@ -2,6 +2,7 @@
 #ifndef SPW_COPY_H
 #define SPW_COPY_H
 
+#include "spw_bytes.h"
 #include "spw_run.h"
 
 SPW_FUNCTION void spw_start_copy(const spw_state_t *state, const spw_copy_t *copy) {
@@ -14,7 +15,7 @@ SPW_FUNCTION void spw_start_copy(const spw_state_t *state, const spw_copy_t *cop
     return;
   }
   for (;; to += copy->to_stride, from += copy->from_stride) {
-    memcpy(to, from, (size_t)copy->bytes);
+    spw_copy_bytes(to, from, copy->bytes);
     if (--left == 0) {
       return;
     }

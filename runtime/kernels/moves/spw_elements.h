@@ -2,7 +2,7 @@
 #ifndef SPW_ELEMENTS_H
 #define SPW_ELEMENTS_H
 
-#include "spw_call.h"
+#include "spw_bytes.h"
 
 /* Copies the call's channels of one pixel. */
 SPW_INLINE void spw_copy_elements(const spw_call_t *call, int32_t size, int8_t *to,
@@ -12,7 +12,7 @@ SPW_INLINE void spw_copy_elements(const spw_call_t *call, int32_t size, int8_t *
   const int32_t count = call->channels;
   int32_t i;
   if (to_stride == size && from_stride == size) {
-    memcpy(to, from, (size_t)(count * size));
+    spw_copy_bytes(to, from, count * size);
   } else if (size == 1) {
     for (i = 0; i < count; ++i) {
       to[i * to_stride] = from[i * from_stride];
