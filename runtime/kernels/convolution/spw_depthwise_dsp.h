@@ -101,7 +101,7 @@ SPW_FUNCTION void spw_dsp_filter_list(const spw_call_t *call, spw_dsp_group_t *g
   const int32_t multiplier = spw_product_of(call)->group_outputs;
   const int32_t channels = call->channels;
   const int shares_inputs = group->loop == SPW_DSP_ONE_INPUT;
-  /* The channels before `end` read one input channel, or else each reads its own. */
+  /* The channels before `end` read one input channel, or else the multiplier is 1 or 2. */
   int32_t end =
       shares_inputs ? spw_min(multiplier - call->channel % multiplier, channels) : channels;
   int32_t begin = 0;
@@ -113,7 +113,7 @@ SPW_FUNCTION void spw_dsp_filter_list(const spw_call_t *call, spw_dsp_group_t *g
       /* A last group that would be short overlaps the one before. */
       const int32_t channel = spw_min(next, end - count);
       group->channel = (uint32_t)channel;
-      group->input = (uint32_t)(shares_inputs ? input : channel);
+      group->input = (uint32_t)(shares_inputs ? input : channel >> (multiplier - 1));
       if (count == 4 &&
           spw_dsp_widen_group(call->views[2].data + channel, call->views[2].column_stride, taps,
                               spw_records_of(call) + channel, (spw_dsp_word_t *)call->scratch)) {
@@ -176,6 +176,16 @@ SPW_FUNCTION void spw_dsp_list_pixels(const spw_call_t *call, int32_t row, int32
   }
 }
 
+SPW_INLINE uint32_t spw_dsp_loop_for(const spw_call_t *call, int32_t taps) {
+  const int32_t multiplier = spw_product_of(call)->group_outputs;
+  if (call->channels >= 4 && multiplier == 1) {
+    return taps == 9 ? SPW_DSP_NINE_TAPS : SPW_DSP_ANY_TAPS;
+  }
+  return call->channels >= 4 && multiplier == 2 && ((call->channel | call->channels) & 1) == 0
+             ? SPW_DSP_TWO_INPUTS
+             : SPW_DSP_ONE_INPUT;
+}
+
 SPW_FUNCTION void spw_depthwise_dsp(const spw_call_t *call) {
   const spw_product_t *product = spw_product_of(call);
   const int32_t taps = product->window.rows.taps * product->window.columns.taps;
@@ -193,9 +203,7 @@ SPW_FUNCTION void spw_depthwise_dsp(const spw_call_t *call) {
   for (word = (channels + 3) >> 2; word != 0;) {
     padding[--word] = zeros;
   }
-  group.loop = product->group_outputs > 1 || channels < 4 ? SPW_DSP_ONE_INPUT
-               : taps == 9                                ? SPW_DSP_NINE_TAPS
-                                                          : SPW_DSP_ANY_TAPS;
+  group.loop = spw_dsp_loop_for(call, taps);
   group.zero = (uint32_t)product->output_zero;
   group.last = spw_dsp_address(factors - 8);
   group.list = spw_dsp_address(list);

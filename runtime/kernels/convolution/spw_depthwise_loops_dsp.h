@@ -6,11 +6,12 @@
 
 #if SPW_DSP
 
-enum { SPW_DSP_NINE_TAPS, SPW_DSP_ANY_TAPS, SPW_DSP_ONE_INPUT };
+/* In the first two loops, a group's four channels have an input channel each. */
+enum { SPW_DSP_NINE_TAPS, SPW_DSP_ANY_TAPS, SPW_DSP_ONE_INPUT, SPW_DSP_TWO_INPUTS };
 
 /* The assembly copies this to its stack, and knows the members by their offsets. */
 typedef struct {
-  uint32_t loop;    /*  0: one of the three above. */
+  uint32_t loop;    /*  0: one of the four above. */
   uint32_t channel; /*  4 */
   uint32_t zero;    /*  8 */
   uint32_t end;     /* 12: where the list ends. */
@@ -66,6 +67,20 @@ SPW_FUNCTION void spw_dsp_filter_group(const spw_dsp_group_t *group) {
                    "  pkhbt r0, r0, r1, lsl #16\n"
                    "  smlad r8, r0, r3, r8\n"
                    "  smlad r9, r0, r4, r9\n"
+                   "  smlad r10, r0, r12, r10\n"
+                   "  smlad r11, r0, lr, r11\n"
+                   ".endm\n"
+                   ".macro spw_doubled_pair i\n"
+                   "  ldr r0, [r5]\n"
+                   "  ldr r1, [r5, #4]\n"
+                   "  spw_four 16, r3, r4, r12, lr\n"
+                   "  ldrh r0, [r0, r7]\n"
+                   "  ldrh r1, [r1, r7]\n"
+                   "  pkhbt r0, r0, r1, lsl #16\n"
+                   "  sxtb16 r1, r0\n"
+                   "  sxtb16 r0, r0, ror #8\n"
+                   "  smlad r8, r1, r3, r8\n"
+                   "  smlad r9, r1, r4, r9\n"
                    "  smlad r10, r0, r12, r10\n"
                    "  smlad r11, r0, lr, r11\n"
                    ".endm\n"
@@ -198,14 +213,18 @@ SPW_FUNCTION void spw_dsp_filter_group(const spw_dsp_group_t *group) {
                    "  str r7, [r0]\n"
                    "  b 99f\n"
                    "91: spw_any_window spw_pair\n"
-                   "92: spw_any_window spw_shared_pair\n"
+                   "92:\n"
+                   "  cmp r0, #2\n"
+                   "  bne 93f\n"
+                   "  spw_any_window spw_shared_pair\n"
+                   "93: spw_any_window spw_doubled_pair\n"
                    "98:\n"
                    "  stm r0, {r8-r11}\n"
                    "99:\n"
                    "  add sp, #56\n"
                    "  pop {r4-r11, lr}\n"
                    ".irp name, spw_requantize, spw_four, spw_pair, spw_shared_pair, spw_results, "
-                   "spw_any_window, spw_widen_pair\n"
+                   "spw_any_window, spw_widen_pair, spw_doubled_pair\n"
                    "  .purgem \\name\n"
                    ".endr\n"
                    : "+r"(group)

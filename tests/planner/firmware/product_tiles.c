@@ -186,7 +186,7 @@ static int32_t pick_channels(void) {
     product->group_outputs = groups > 1 ? call.channels / groups : MAX_CHANNELS;
     return groups * call.depth;
   }
-  product->group_outputs = pick(0, 1) ? 1 : pick(2, 9);
+  product->group_outputs = pick(0, 1) ? 1 : pick(0, 1) ? 2 : pick(3, 9);
   return (call.channel + call.channels - 1) / product->group_outputs -
          call.channel / product->group_outputs + 1;
 }

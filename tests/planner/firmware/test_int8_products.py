@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 
 import firmware
+from onnx_files import build as onnx_model
+from onnx_files import node, save
 from program import report
 from random_tflite import Network
 
@@ -188,6 +190,34 @@ def test_random_tiles_follow_the_definition(cases, tmp_path, target, compiler, f
     bare = ["-nostartfiles", "--specs=nosys.specs"]
     firmware.call(*firmware.compiler_for(target), *bare, *board, code, "-o", program)
     firmware.call(*firmware.qemu_command(target, program), timeout=120)
+
+
+def test_onnx_layouts_and_gains_pass_the_self_test(tmp_path):
+    """There are 1-D windows, transposed operands, a vector, and gains that are negative or zero."""
+    nodes = [
+        node("Conv", ["line", "wide"], ["sums"], pads=[2, 1], strides=[2], dilations=[2]),
+        node("BatchNormalization", ["sums", "gain", "shift", "mean", "variance"], ["y0"]),
+        node("Conv", ["line", "each"], ["y1"], group=6, pads=[1, 1]),
+        node("Gemm", ["table", "left", "bias"], ["y2"], transA=1, alpha=-0.5, beta=2.0),
+        node("MatMul", ["table", "vector"], ["y3"]),
+        node("Conv", ["image", "square"], ["features"]),
+        node("MatMul", ["features", "across"], ["y4"]),
+        node("Conv", ["image", "point"], ["y5"], pads=[1, 0, 0, 2]),
+    ]
+    shapes = {"wide": (9, 6, 3), "gain": 9, "shift": 9, "mean": 9, "each": (12, 1, 3)}
+    shapes |= {"left": (11, 5), "bias": 5, "vector": 7, "square": (5, 4, 2, 2)}
+    shapes |= {"across": (5, 6), "point": (3, 4, 1, 1)}
+    random = np.random.default_rng(0)
+    constants = {name: random.standard_normal(shape, np.float32) for name, shape in shapes.items()}
+    constants["gain"][:3] = -1, 0, 1e-9
+    constants["variance"] = np.ones(9, np.float32)
+    inputs = {"line": (2, 6, 17), "table": (11, 7), "image": (1, 4, 5, 6)}
+    path = save(onnx_model(nodes, inputs, constants, [f"y{n}" for n in range(6)]), tmp_path)
+    flags = ("--dtype", "int8", "-m", "512+8M")
+    model = firmware.compile_model(path, tmp_path / "out", *CHIP, *flags, self_test=True)
+    sources = [*model.sources, model.folder / "selftest/net_selftest.c"]
+    firmware.call("gcc", "-I", model.folder, *sources, "-lm", "-o", tmp_path / "self_test")
+    assert firmware.call(tmp_path / "self_test").startswith(b"PASS")
 
 
 @pytest.fixture(scope="module")
