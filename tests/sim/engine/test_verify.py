@@ -72,12 +72,13 @@ def test_public_models_agree_with_onnxruntime(public_model, tmp_path, name, shap
     assert_agree(actual, onnxruntime_outputs(path, inputs), absolute=steps * step + SIGMOID_ERROR)
 
 
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [("keyword_scrambled.tflite", "(SVDF)"), ("micro_wake_word_okay_nabu.tflite", "it is state")],
-)
-def test_public_models_without_kernels_are_refused(public_model, name, message):
-    assert message in error("run", public_model(name), "--verify")
+def test_a_public_model_without_kernels_is_refused(public_model):
+    assert "(SVDF)" in error("run", public_model("keyword_scrambled.tflite"), "--verify")
+
+
+def test_a_public_model_with_variables_is_verified(public_model):
+    model = public_model("micro_wake_word_okay_nabu.tflite")
+    assert report("run", model, "--verify", "--frames", 3)["verify"]["matches"]
 
 
 @pytest.mark.parametrize("platform", ["generic", "esp32-s3", "esp32-p4", "rp2350"])
