@@ -90,12 +90,54 @@ int8:
   floor: *lookup
   ceil: *lookup
   round: *lookup
+  # The plain products. Their totals are fitted to QEMU's counts, and their inner loops' mixes are
+  # the compiler's. The other mixes are assumed.
+  plain_conv:
+    outer: rows                                                                     # [source]
+    block: [1, 4, 1]                                                                # [source]
+    run: tap                                                                        # [source]
+    inner: {load: 5, mac: 4, alu: 3.2, branch: 1}                                   # fitted
+    per_run: {load: 32, store: 10, mac: 5, alu: 30, branch: 3}                      # fitted
+    per_row: {load: 42, store: 18, mac: 10, alu: 60, branch: 15}                    # fitted
+    output: {load: 26, store: 8, mac: 5, alu: 56, branch: 7}                        # fitted
+  plain_depthwise:
+    outer: rows                                                                     # [source]
+    block: [1, 4, 1]                                                                # [source]
+    inner: {load: 17, store: 3, mac: 5, alu: 22, branch: 1.5}                       # fitted
+    per_row: {load: 50, store: 20, mac: 12, alu: 74, branch: 17}                    # fitted
+    output: {load: 22, store: 7, mac: 4, alu: 41, branch: 4}                        # fitted
+  plain_matmul:
+    outer: rows                                                                     # [source]
+    block: [1, 4, 1]                                                                # [source]
+    inner: {load: 5, mac: 4, alu: 3.2, branch: 1}                                   # fitted
+    per_row: {load: 15, store: 5, divide: 2, alu: 18, branch: 2}                    # fitted
+    output: {load: 27, store: 9, mac: 5, alu: 52, branch: 6}                        # fitted
 
 integer:
   quantize:
     output: {load: 12, store: 1, mac: 3, alu: 35, branch: 5}                    # [traced]
 
 float:
+  plain_conv:
+    outer: rows                                                                     # [source]
+    block: [1, 4, 1]                                                                # [source]
+    run: tap                                                                        # [source]
+    inner: {load: 5, falu: 8, alu: 1, branch: 1}                                    # fitted
+    per_run: {load: 22, store: 3, mac: 5, alu: 21, branch: 3}                       # fitted
+    per_row: {load: 42, store: 18, mac: 10, alu: 60, branch: 15}                    # fitted
+    output: {load: 18, store: 5, mac: 3, falu: 4, alu: 26, branch: 5}               # fitted
+  plain_depthwise:
+    outer: rows                                                                     # [source]
+    block: [1, 4, 1]                                                                # [source]
+    inner: {load: 13, mac: 2, falu: 8, alu: 14, branch: 1.5}                        # fitted
+    per_row: {load: 50, store: 20, mac: 12, alu: 74, branch: 17}                    # fitted
+    output: {load: 15, store: 4, mac: 2, falu: 4, alu: 22, branch: 3}               # fitted
+  plain_matmul:
+    outer: rows                                                                     # [source]
+    block: [1, 4, 1]                                                                # [source]
+    inner: {load: 5, falu: 8, alu: 1, branch: 1}                                    # fitted
+    per_row: {load: 15, store: 5, divide: 2, alu: 18, branch: 2}                    # fitted
+    output: {load: 17, store: 4, mac: 2, falu: 4, alu: 25, branch: 4}               # fitted
   # Functions such as exp are newlib's. A move to or from the FPU counts as alu.
   add: &real_add
     output: {load: 2.1, store: 1.1, alu: 12, branch: 1.1, falu: 3}              # [traced]

@@ -5,6 +5,7 @@
 #include "planner/plan/overheads.h"
 #include "planner/plan/sparsity/savings.h"
 #include "workloads/graph/analyses/precision.h"
+#include "workloads/graph/kernel_name.h"
 
 namespace spillway::inline plan {
 namespace {
@@ -68,7 +69,7 @@ Work with_counting(Work work, const Graph& graph, const Command& command) {
 std::string kernel_name_of(const Operator& op) {
   const bool becomes_mean =
       !op.sources.empty() && op.sources.front().type.ends_with("GlobalAveragePool");
-  return becomes_mean ? "reduce_mean" : op.type;
+  return becomes_mean ? "reduce_mean" : op.attributes.get(attr::kernel_name, op.type);
 }
 
 // The kernel call of a command, without its operands.

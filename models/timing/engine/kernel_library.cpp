@@ -12,6 +12,8 @@ const Names number_classes{"int8", "integer", "float"};
 const Names product_kernels{
     "convolution",    "pointwise", "depthwise", "matrix", "conv", "dense", "depthwise_conv",
     "conv_transpose", "matmul",    "einsum",    "lstm",   "gru",  "rnn",   "svdf"};
+// Compiled firmware runs some products with these, whatever their type.
+const Names firmware_kernels{"plain_conv", "plain_depthwise", "plain_matmul"};
 
 YamlNode library_at(const YamlNode& reference, const InputFiles& files) {
   YamlNode library = reference.is_map() ? reference : load_part(reference, files);
@@ -85,7 +87,9 @@ class LibraryReader {
       const bool knows_operators = kernels_.size() > kernel_class_names().size();
       if (const YamlNode* section = library.find(number_classes[numbers]);
           section != nullptr && knows_operators) {
-        section->allow_only(kernels_);
+        Names allowed = kernels_;
+        allowed.insert(allowed.end(), firmware_kernels.begin(), firmware_kernels.end());
+        section->allow_only(allowed);
       }
       for (const YamlNode& kernel : library.section(number_classes[numbers])) {
         mcu.loops.at(numbers)[kernel.name] = read_variants(kernel, numbers == 0);
@@ -149,9 +153,10 @@ class LibraryReader {
                                                       bool has_8_bit_data) const {
     const bool is_scaled = has_8_bit_data && contains(scaled_kernels, kernel.name);
     const double scale = is_scaled ? Keys{scale_, {}, {}}.optional_factor(kernel.name) : 1;
+    const bool is_product = contains(product_kernels, kernel.name) || contains(firmware_kernels, kernel.name);
     std::vector<KernelLoop> variants;
     for (const YamlNode& variant : kernel.items()) {
-      variants.push_back(read_loop(variant, contains(product_kernels, kernel.name), scale));
+      variants.push_back(read_loop(variant, is_product, scale));
     }
     return variants;
   }

@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "planner/firmware/layers/layer.h"
+#include "workloads/graph/kernel_name.h"
+#include "planner/firmware/layers/plain/plain_product.h"
 #include "planner/firmware/layers/rewrites/rewrites.h"
 #include "planner/runtimes/common/buffers.h"
 #include "planner/runtimes/firmware/stored_constants.h"
@@ -43,6 +45,9 @@ void adopt_layer(const firmware::Layer& layer, Operator& op) {
     op.rules.accumulation->defers_division = false;  // No kernel takes attention a block at a time.
   }
   op.rules.scratch = layer.scratch;
+  if (const std::optional<std::string> name = firmware::plain_loop_of(layer)) {
+    op.attributes.set(attr::kernel_name, *name);
+  }
   op.kernel_calls = size_of(layer.uses);
   for (const firmware::KernelUse& use : layer.uses) {
     op.parameter_bytes += Bytes{op.is_view ? 0 : 4} * use.parameters.size;

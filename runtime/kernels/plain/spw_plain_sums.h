@@ -38,22 +38,33 @@ typedef struct {
   uint32_t left_total;
 } spw_plain_sums_t;
 
-/* Floats are aligned. A compiler that knows so loads them straight into the FPU. */
+/* Floats are aligned, and a compiler that knows so loads them straight into the FPU. They lie in
+ * the application's arrays of bytes, so they must be allowed to alias those. */
 #if defined(__GNUC__)
-#define SPW_PLAIN_ALIGNED(pointer) __builtin_assume_aligned(pointer, 4)
-#else
-#define SPW_PLAIN_ALIGNED(pointer) (pointer)
-#endif
+typedef float __attribute__((may_alias)) spw_plain_real_t;
 
 SPW_INLINE float spw_plain_real(const void *from) {
+  return *(const spw_plain_real_t *)from;
+}
+
+SPW_INLINE void spw_plain_put_real(void *to, float value) {
+  *(spw_plain_real_t *)to = value;
+}
+#else
+SPW_INLINE float spw_plain_real(const void *from) {
   float value;
-  memcpy(&value, SPW_PLAIN_ALIGNED(from), sizeof value);
+  memcpy(&value, from, sizeof value);
   return value;
 }
 
+SPW_INLINE void spw_plain_put_real(void *to, float value) {
+  memcpy(to, &value, sizeof value);
+}
+#endif
+
 SPW_INLINE uint32_t spw_plain_word(const void *from) {
   uint32_t value;
-  memcpy(&value, SPW_PLAIN_ALIGNED(from), sizeof value);
+  memcpy(&value, from, sizeof value);
   return value;
 }
 
@@ -140,30 +151,50 @@ SPW_INLINE void spw_plain_add(const spw_call_t *call, int is_float, spw_plain_su
   }
 }
 
-SPW_INLINE void spw_plain_finish_real(const spw_call_t *call, int32_t channel, float sum,
-                                      int8_t *to) {
+/* These two finish the sums of `count` neighbouring channels. They read all their parameters first,
+ * since a compiler must assume that storing a result changes any of them. */
+SPW_FUNCTION void spw_plain_finish_reals(const spw_call_t *call, const float *sums, int8_t *pixel,
+                                         int32_t first, int32_t count) {
   const spw_plain_t *plain = (const spw_plain_t *)call->parameters;
   const float min = spw_plain_real(&plain->min);
   const float max = spw_plain_real(&plain->max);
-  float result = spw_plain_real(spw_plain_entry(call, &plain->factors, channel)) * sum +
-                 spw_plain_real(spw_plain_entry(call, &plain->biases, channel));
-  result = result < min ? min : result > max ? max : result;
-  memcpy(to, &result, sizeof result);
+  const int32_t *factors = spw_plain_entry(call, &plain->factors, first);
+  const int32_t *biases = spw_plain_entry(call, &plain->biases, first);
+  const int32_t factor_step = plain->factors.step;
+  const int32_t bias_step = plain->biases.step;
+  const int32_t step = call->views[0].channel_stride;
+  int32_t lane;
+  pixel += first * step;
+  for (lane = 0; lane < count; ++lane) {
+    const float result = spw_plain_real(factors + lane * factor_step) * sums[lane] +
+                         spw_plain_real(biases + lane * bias_step);
+    spw_plain_put_real(pixel + lane * step, result < min ? min : result > max ? max : result);
+  }
 }
 
-SPW_INLINE void spw_plain_finish_integer(const spw_call_t *call, int32_t channel, uint32_t sum,
-                                         int8_t *to) {
-  const spw_plain_t *plain = (const spw_plain_t *)call->parameters;
-  if (plain->writes_floats) {
-    spw_plain_finish_real(call, channel, (float)(int32_t)sum, to);
-  } else {
-    const uint32_t bias = (uint32_t)*spw_plain_entry(call, &plain->biases, channel);
-    const int32_t *entry = spw_plain_entry(call, &plain->factors, channel);
+SPW_FUNCTION void spw_plain_finish_integers(const spw_call_t *call, const uint32_t *sums,
+                                            int8_t *pixel, int32_t first, int32_t count) {
+  const spw_plain_t plain = *(const spw_plain_t *)call->parameters;
+  const int32_t *factors = spw_plain_entry(call, &plain.factors, first);
+  const int32_t *biases = spw_plain_entry(call, &plain.biases, first);
+  const int32_t step = call->views[0].channel_stride;
+  int32_t lane;
+  if (plain.writes_floats) {
+    float reals[SPW_PLAIN_LANES] = {0};
+    for (lane = 0; lane < count; ++lane) {
+      reals[lane] = (float)(int32_t)sums[lane];
+    }
+    spw_plain_finish_reals(call, reals, pixel, first, count);
+    return;
+  }
+  pixel += first * step;
+  for (lane = 0; lane < count; ++lane) {
+    const uint32_t sum = sums[lane] + (uint32_t)biases[lane * plain.biases.step];
     spw_multiplier_t factor;
-    factor.fraction = entry[0];
-    factor.exponent = entry[1];
-    *to = (int8_t)(spw_clamp(spw_times((int32_t)(sum + bias), &factor), plain->min, plain->max) +
-                   plain->zero);
+    factor.fraction = factors[lane * plain.factors.step];
+    factor.exponent = factors[lane * plain.factors.step + 1];
+    pixel[lane * step] =
+        (int8_t)(spw_clamp(spw_times((int32_t)sum, &factor), plain.min, plain.max) + plain.zero);
   }
 }
 
@@ -172,47 +203,62 @@ SPW_INLINE void spw_plain_store(const spw_call_t *call, int is_float, int is_par
                                 const spw_plain_sums_t *sums, int8_t *pixel, int32_t first,
                                 int32_t count) {
   const spw_plain_t *plain = (const spw_plain_t *)call->parameters;
-  const int continues = is_partial && call->part != 0;
+  const int32_t *zeros = spw_plain_entry(call, &plain->right_zeros, first);
+  float reals[SPW_PLAIN_LANES];
+  uint32_t integers[SPW_PLAIN_LANES];
   int32_t lane;
+  /* These copies let the sums themselves stay in registers. */
+  if (is_float) {
+    reals[0] = sums->reals[0];
+    reals[1] = sums->reals[1];
+    reals[2] = sums->reals[2];
+    reals[3] = sums->reals[3];
+  } else {
+    integers[0] = sums->integers[0];
+    integers[1] = sums->integers[1];
+    integers[2] = sums->integers[2];
+    integers[3] = sums->integers[3];
+    for (lane = 0; lane < count && sums->left_total != 0; ++lane) {
+      integers[lane] -= (uint32_t)zeros[lane * plain->right_zeros.step] * sums->left_total;
+    }
+  }
+  if (!is_partial) {
+    is_float ? spw_plain_finish_reals(call, reals, pixel, first, count)
+             : spw_plain_finish_integers(call, integers, pixel, first, count);
+    return;
+  }
   for (lane = 0; lane < count; ++lane) {
-    const int32_t channel = first + lane;
-    int8_t *to = pixel + channel * call->views[0].channel_stride;
+    int8_t *to = pixel + (first + lane) * call->views[0].channel_stride;
     if (is_float) {
-      const float sum = continues ? spw_plain_real(to) + sums->reals[lane] : sums->reals[lane];
-      if (is_partial) {
-        memcpy(to, &sum, sizeof sum);
-      } else {
-        spw_plain_finish_real(call, channel, sum, to);
-      }
+      spw_plain_put_real(to, call->part != 0 ? spw_plain_real(to) + reals[lane] : reals[lane]);
     } else {
-      const uint32_t zero = (uint32_t)*spw_plain_entry(call, &plain->right_zeros, channel);
-      const uint32_t sum =
-          sums->integers[lane] - zero * sums->left_total + (continues ? spw_plain_word(to) : 0);
-      if (is_partial) {
-        memcpy(to, &sum, sizeof sum);
-      } else {
-        spw_plain_finish_integer(call, channel, sum, to);
-      }
+      const uint32_t sum = integers[lane] + (call->part != 0 ? spw_plain_word(to) : 0);
+      memcpy(to, &sum, sizeof sum);
     }
   }
 }
 
 SPW_INLINE void spw_plain_finish(const spw_call_t *call, int is_float) {
   const spw_view_t *output = &call->views[0];
-  const spw_view_t *sums = &call->views[1];
-  int32_t row, column, channel;
+  const spw_view_t *partial = &call->views[1];
+  int32_t row, column, first, lane;
   for (row = 0; row < call->rows; ++row) {
     for (column = 0; column < call->columns; ++column) {
-      int8_t *pixel = spw_row(output, row) + column * output->column_stride;
-      const int8_t *of_pixel = spw_row(sums, row) + column * sums->column_stride;
-      for (channel = 0; channel < call->channels; ++channel) {
-        const int8_t *from = of_pixel + channel * sums->channel_stride;
-        int8_t *to = pixel + channel * output->channel_stride;
-        if (is_float) {
-          spw_plain_finish_real(call, channel, spw_plain_real(from), to);
-        } else {
-          spw_plain_finish_integer(call, channel, spw_plain_word(from), to);
+      const int8_t *of_pixel = spw_row(partial, row) + column * partial->column_stride;
+      for (first = 0; first < call->channels; first += SPW_PLAIN_LANES) {
+        const int32_t count = spw_min(call->channels - first, SPW_PLAIN_LANES);
+        spw_plain_sums_t sums;
+        spw_plain_clear(&sums, is_float);
+        for (lane = 0; lane < count; ++lane) {
+          const int8_t *from = of_pixel + (first + lane) * partial->channel_stride;
+          if (is_float) {
+            sums.reals[lane] = spw_plain_real(from);
+          } else {
+            sums.integers[lane] = spw_plain_word(from);
+          }
         }
+        spw_plain_store(call, is_float, 0, &sums,
+                        spw_row(output, row) + column * output->column_stride, first, count);
       }
     }
   }

@@ -219,4 +219,13 @@ KernelUse plain_product_use(const Graph& graph, const Operator& op, const std::s
   return use;
 }
 
+std::optional<std::string> plain_loop_of(const Layer& layer) {
+  for (const std::string name : {"plain_conv", "plain_depthwise", "plain_matmul"}) {
+    if (!layer.uses.empty() && layer.uses.front().kernel.starts_with("spw_" + name)) {
+      return name;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace spillway::firmware

@@ -18,4 +18,7 @@ struct PlainChannels {
 KernelUse plain_product_use(const Graph& graph, const Operator& op, const std::string& name,
                             PlainChannels channels, const Words& geometry);
 
+// The name of a plain kernel's loop in a kernel library. Any other layer has none.
+std::optional<std::string> plain_loop_of(const Layer& layer);
+
 }  // namespace spillway::firmware

@@ -25,7 +25,7 @@ def every_value(net):
 
 
 def near_ties(net, _):
-    """With scales in simple ratios many differences are ties, which a multiplier's last bit decides."""
+    """Scales in simple ratios make many ties, which the last bit of a multiplier decides."""
     step = net.random.uniform(0.01, 0.05)
     operands = [net.source([1, 8, 8, 8], (step * share, 3)) for share in (1, net.pick(1, 9) / 3)]
     return net.layer("SUB", operands, None, "Sub", (step * 2 / 3, 0))
