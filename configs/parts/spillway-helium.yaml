@@ -48,14 +48,14 @@ int8:
       outer: rows                                                                   # [source]
       block: [12, 8, 9]                                                             # [source]
       inner: {load: 72, alu: 120, vload: 216, vmac: 216, valu: 216}                 # [source]
-      per_run: {load: 13, store: 6, alu: 55, branch: 5, vload: 24, vstore: 18, vmac: 2, valu: 16}  # [traced]
-      per_row: &listed {load: 8.5, store: 1.9, alu: 10, branch: 3.5, vload: 0.8, vstore: 6, vmac: 2.8, valu: 18.5}  # [traced]
+      per_run: {load: 10, store: 4, alu: 44, branch: 5, vload: 24, vstore: 18, vmac: 2, valu: 14}  # [traced]
+      per_row: &listed {load: 9.5, store: 3, alu: 12, branch: 3.5, vload: 0.8, vstore: 6, vmac: 2.8, valu: 18.5}  # [traced]
       output: &rounded {load: 0.125, alu: 0.25, branch: 0.25, vload: 0.75, vstore: 0.125, vmac: 0.25, valu: 1}  # [source]
     - when: {taps: 9}                                                               # [source]
       outer: rows                                                                   # [source]
       block: [1, 8, 9]                                                              # [source]
       inner: {load: 6, alu: 10, vload: 18, vmac: 18, valu: 18}                      # [source]
-      per_column: {load: 1.6, store: 0.75, alu: 6.9, branch: 0.6, vload: 3, vstore: 2.25, vmac: 0.25, valu: 2}  # [traced]
+      per_column: {load: 1.25, store: 0.5, alu: 5.5, branch: 0.6, vload: 3, vstore: 2.25, vmac: 0.25, valu: 1.75}  # [traced]
       per_row: *listed
       output: *rounded
     - &any_window

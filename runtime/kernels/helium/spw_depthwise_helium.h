@@ -83,6 +83,14 @@ typedef struct {
   "vldrw.32 q3, [%[block], %[right] + " #half "]\n"         \
   "vrshl.s32 " #sums ", " #sums ", q3\n"
 
+#define SPW_HELIUM_WIDEN(tap)        \
+  "vldrb.s16 q0, [%[weights]]\n"     \
+  "add %[weights], %[stride]\n"      \
+  "vstrh.16 q0, [%[to], #16 * (" #tap ")]\n"
+
+#define SPW_HELIUM_WIDEN_THREE(tap) \
+  SPW_HELIUM_WIDEN(tap) SPW_HELIUM_WIDEN(tap + 1) SPW_HELIUM_WIDEN(tap + 2)
+
 #define SPW_HELIUM_MEMBER(name) [name] "i"(offsetof(spw_helium_group_t, name))
 
 /* `taps` adds a pixel's products to q0 and q1, and leaves the address of its output in r12. */
@@ -121,9 +129,17 @@ typedef struct {
 
 /* clang-format on */
 
-/* Returns a mask of the lanes that shift left. */
-SPW_INLINE uint32_t spw_helium_prepare_half(const spw_call_t *call, int32_t channel, int half,
-                                            spw_helium_group_t *group) {
+SPW_INLINE void spw_helium_widen_nine(const int8_t *weights, int32_t stride,
+                                      spw_helium_group_t *group) {
+  __asm__ volatile(SPW_HELIUM_WIDEN_THREE(0) SPW_HELIUM_WIDEN_THREE(3) SPW_HELIUM_WIDEN_THREE(6)
+                   : [weights] "+&l"(weights)
+                   : [stride] "r"(stride), [to] "r"(group->nine_weights)
+                   : "q0", "memory");
+}
+
+/* Returns the shifts to the left. */
+SPW_INLINE int32x4_t spw_helium_prepare_half(const spw_call_t *call, int32_t channel, int half,
+                                             spw_helium_group_t *group) {
   const spw_helium_records_t four = spw_helium_records(
       spw_records_of(call), vminq_u32(vidupq_n_u32((uint32_t)(channel + half), 2),
                                       vdupq_n_u32((uint32_t)call->channels - 1)));
@@ -132,7 +148,7 @@ SPW_INLINE uint32_t spw_helium_prepare_half(const spw_call_t *call, int32_t chan
   group->fractions[half] = four.fractions;
   group->right[half] = right;
   group->left[half] = vsubq_s32(four.exponents, right);
-  return vcmpneq_s32(four.exponents, right);
+  return vsubq_s32(four.exponents, right);
 }
 
 /* Each lane's input channel, counted from the first lane's. `place` is that lane's place among the
@@ -165,18 +181,14 @@ SPW_FUNCTION void spw_helium_filter_list(const spw_call_t *call, uint32_t first,
   for (channel = 0; channel < call->channels; channel += 8) {
     const int32_t count = call->channels - channel;
     const int8_t *weights = call->views[2].data + channel;
-    const uint32_t shift_left = spw_helium_prepare_half(call, channel, 0, &group) |
-                                spw_helium_prepare_half(call, channel, 1, &group);
+    const int32x4_t left = vorrq_s32(spw_helium_prepare_half(call, channel, 0, &group),
+                                     spw_helium_prepare_half(call, channel, 1, &group));
     uint16x8_t inputs = vreinterpretq_u16_s16(min);
     uint32_t list = first;
-    group.is_plain = shift_left == 0 ? is_rectified : 0;
+    group.is_plain = vaddvq_s32(left) == 0 ? is_rectified : 0;
     group.mask = vctp16q((uint32_t)count);
     if (multiplier == 1 && taps == 9 && count >= 8) {
-      int tap;
-#pragma GCC unroll 9
-      for (tap = 0; tap < 9; ++tap, weights += stride) {
-        group.nine_weights[tap] = vldrbq_s16(weights);
-      }
+      spw_helium_widen_nine(weights, stride, &group);
       SPW_HELIUM_FILTER_PIXELS(SPW_HELIUM_NINE_TAPS);
       continue;
     }
