@@ -284,6 +284,17 @@ def test_plain_products_are_priced_by_their_own_loops(tmp_path):
         assert run.stack_bytes <= 1024
 
 
+def test_a_rewritten_model_keeps_its_interface_and_its_plan(tmp_path):
+    path = onnx_case("unsigned", PRODUCTS["normalised"], tmp_path, **STYLES[2]).path
+    flags = ("--runtime", "spillway", "-m", "4K+1M", "--verify")
+    result = report("run", path, *CHIP, *flags, "-o", tmp_path / "plan.json")
+    assert result["verdict"] == "pass"
+    for ends in ("inputs", "outputs"):
+        assert result["model"][ends] == report("inspect", path)["model"][ends]
+    again = report("run", path, *CHIP, *flags, "--plan", tmp_path / "plan.json")
+    assert again["sim"]["latency_s"] == result["sim"]["latency_s"]
+
+
 def test_public_float_models(tmp_path, data):
     path = data / "models/hello_world_float.tflite"
     inputs, expected = litert_run(path)

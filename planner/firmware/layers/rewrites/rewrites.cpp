@@ -36,11 +36,15 @@ void rewrite_for_kernels(Graph& graph) {
   const std::size_t operators = graph.operators.size();
   const int made_signed = make_tensors_signed(graph);
   if (made_signed > 0) {
-    graph.notices.push_back(fmt::format(
-        "the kernels are for int8, so the model's {} stored that way, with zero points 128 lower",
-        made_signed == 1 ? "uint8 tensor is" : fmt::format("{} uint8 tensors are", made_signed)));
+    graph.notices.emplace_back(
+        "the kernels are for int8, so uint8 tensors are stored that way, with zero points 128 "
+        "lower; the model's own inputs and outputs keep their types");
   }
   if (const Bytes added = widen_float_constants(graph); added > Bytes{0}) {
+    // The reader's notice, that such weights are sized as the file stores them, no longer holds.
+    std::erase_if(graph.notices, [](const std::string& notice) {
+      return notice.find("narrower than their floating-point arithmetic") != std::string::npos;
+    });
     graph.notices.push_back(
         fmt::format("16-bit float weights are stored as float32, which takes {} more of flash",
                     to_string(added)));

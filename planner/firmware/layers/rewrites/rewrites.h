@@ -10,6 +10,7 @@ namespace spillway::firmware {
 void rewrite_for_kernels(Graph& graph);
 
 // Stores quantized uint8 tensors as int8, with zero points that are 128 lower. Returns how many.
+// The model's inputs and outputs are converted at the edge.
 int make_tensors_signed(Graph& graph);
 
 // Stores as float32 the 16-bit float constants of operators that compute in float32. Returns the

@@ -86,7 +86,7 @@ std::vector<bool> must_stay_unsigned(const Graph& graph) {
   std::vector<bool> stays(graph.tensors.size());
   for (const auto* edge : {&graph.inputs, &graph.outputs}) {
     for (const TensorId id : *edge) {
-      stays[id] = !graph.tensors[id].declared_type;
+      stays[id] = true;
     }
   }
   for (const Operator& op : graph.operators) {
