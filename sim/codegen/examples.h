@@ -7,7 +7,7 @@
 
 namespace spillway::codegen {
 
-// `fields` has the model's name in both letter cases.
+// `fields` has the model's name in both letter cases, and for the self-test its `checksums`.
 std::string self_test_text(const KnownValues& known, Fields fields);
 std::string profile_text(const Graph& graph, const Platform& platform, const Names& request,
                          Fields fields);

@@ -67,7 +67,7 @@ class Generator {
     add_runtime();
     add(name_ + "_data.c", name_, filled("data.c", data_fields()));
     if (options_.has_self_test) {
-      add(self_test_path(name_), name_, self_test_text(known_, common_));
+      add(self_test_path(name_), name_, self_test_text(known_, checksum_fields()));
     }
     add("profile/" + name_ + "_profile.c", name_,
         profile_text(known_.graph, platform_, options_.request, common_));
@@ -143,24 +143,39 @@ class Generator {
   }
 
   struct Array {
+    std::string name;  // It follows the model's.
     std::string declaration;
     std::string attributes;
     std::string_view bytes;
-    bool is_of_words = true;
   };
 
   // C has no empty arrays, so those are left out.
   [[nodiscard]] std::vector<Array> arrays() const {
     const std::string macro = to_upper(name_);
     std::vector<Array> all{
-        {fmt::format("const uint32_t {}_weights[{}_WEIGHT_BYTES / 4]", name_, macro),
+        Array{"weights", fmt::format("const uint32_t {}_weights[{}_WEIGHT_BYTES / 4]", name_, macro),
          fmt::format("SPW_ALIGNED {}_WEIGHTS_PLACE", macro), weights_},
-        {fmt::format("const uint32_t {}_parameters[{}_PARAMETER_BYTES / 4]", name_, macro),
+        Array{"parameters", fmt::format("const uint32_t {}_parameters[{}_PARAMETER_BYTES / 4]", name_, macro),
          macro + "_DATA_PLACE", parameters_},
-        {fmt::format("const uint8_t {}_table[{}_TABLE_BYTES]", name_, macro), macro + "_DATA_PLACE",
-         program_.table, false}};
+        Array{"table", fmt::format("const uint8_t {}_table[{}_TABLE_BYTES]", name_, macro), macro + "_DATA_PLACE",
+         program_.table}};
     std::erase_if(all, [](const Array& array) { return array.bytes.empty(); });
     return all;
+  }
+
+  // The self-test's `is_intact` makes the same sums.
+  [[nodiscard]] Fields checksum_fields() const {
+    Fields fields = common_;
+    for (const Array& array : arrays()) {
+      std::uint32_t sum = 0;
+      for (const char byte : array.bytes) {
+        sum = sum * 31 + static_cast<unsigned char>(byte);
+      }
+      fields["checksums"] += fmt::format(
+          "  if (!is_intact(\"{0}\", {1}_{0}, sizeof {1}_{0}, {2}U)) {{\n    return 1;\n  }}\n",
+          array.name, name_, sum);
+    }
+    return fields;
   }
 
   [[nodiscard]] Fields data_fields() const {
@@ -168,7 +183,7 @@ class Generator {
     for (const Array& array : arrays()) {
       fields["arrays"] +=
           fmt::format("\n{}\n{} = {{{}}};\n", array.attributes, array.declaration,
-                      array.is_of_words ? c_words(array.bytes) : c_bytes(array.bytes));
+                      array.name == "table" ? c_bytes(array.bytes) : c_words(array.bytes));
     }
     return fields;
   }

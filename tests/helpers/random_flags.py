@@ -70,6 +70,7 @@ RIGHT = {
     "--relative-to": ["."],
     "--request": ["1M", "43M"],
     "--model": MODELS,
+    "--name": ["net", "Other"],
     "--fit": ["memories.flash.clock=20MHz..80MHz"],
     "--from": ["sram", "psram", "flash"],
     "--to": ["sram", "psram", "flash"],
@@ -78,7 +79,7 @@ RIGHT = {
     "--beside": ["psram:sram", "sram:sram"],
     **dict.fromkeys(["--frames", "--reloads", "--seed", "--jobs", "--loop-cycles"], ["1", "2"]),
     **dict.fromkeys(["--output", "--html", "--trace", "--waves", "--junit", "--markdown"], OUTPUTS),
-    **dict.fromkeys(["--emit-graph", "--emit-schedule"], OUTPUTS),
+    **dict.fromkeys(["--emit-graph", "--emit-schedule", "--emit-plan"], OUTPUTS),
 }
 # Each command's share of the lines, and the words that it may start with.
 STARTS = {
@@ -86,6 +87,7 @@ STARTS = {
     "analyze": (14, MODELS),
     "inspect": (8, [*MODELS, "topology.csv", "mlperf-kws"]),
     "check": (8, ["net.yaml --plan plan.json", "net.yaml --schedule schedule.json"]),
+    "compile": (2, [f"{model} -o out/net" for model in MODELS]),
     "advise": (1.5, MODELS),
     "sweep": (2, ["sweep.yaml -o out/sweep", "suite.yaml --dry-run"]),
     "regress": (1, ["suite.yaml"]),

@@ -183,15 +183,17 @@ def test_the_self_tests_pass_in_qemu(folder, core):
     assert call("sh", folder / "qemu/run.sh", core).decode().count("PASS") == 3
 
 
-def test_cmake_builds_the_self_tests_and_they_notice_a_wrong_weight(folder, tmp_path):
+def test_cmake_builds_the_self_tests_and_they_notice_damage(folder, tmp_path):
     net = shutil.copytree(folder, tmp_path / "net")
-    data = (net / "stream_data.c").read_text()
-    (net / "stream_data.c").write_text(re.sub(r"\{\n0x\w+", "{\n0x80808080", data, count=1))
+    for path, array in (("stream_data.c", "weights"), ("selftest/total_selftest.c", "output0")):
+        text = re.sub(rf"(_{array}\[.*\n)0x\w+", r"\g<1>0x40404040", (net / path).read_text())
+        (net / path).write_text(text)
     call("cmake", "-S", net / "cmake", "-B", tmp_path / "build", "-G", "Ninja")
     call("cmake", "--build", tmp_path / "build", "-j1")
     done = subprocess.run(["ctest", "-V"], cwd=tmp_path / "build", capture_output=True, text=True)
-    assert "FAIL  stream: in run 0, output 0 differs" in done.stdout
-    assert "1 tests failed out of 3" in done.stdout
+    assert "FAIL  stream: the array of its weights" in done.stdout
+    assert "FAIL  total: in run 0, output 0 differs in 1 of 2" in done.stdout
+    assert "2 tests failed out of 3" in done.stdout
 
 
 def test_the_application_can_supply_an_operator(tmp_path):
