@@ -1,11 +1,9 @@
 """Public models, compiled for three budgets each, give what the real TensorFlow Lite Micro gives.
 
 They run on the host under sanitizers and on four cores in QEMU, between guards and under the mock
-DMA. MobileNetV2 takes most of the time, so each of its budgets runs on only some of the targets,
-unless SPILLWAY_ALL_CASES is set.
+DMA.
 """
 
-import os
 import re
 
 import numpy as np
@@ -27,7 +25,7 @@ SMALL = {
     "micro_wake_word_okay_nabu": (40, "-p stm32f446", "-m 24K+8M", "-m 16K+8M -c lz4"),
 }
 LARGE = "mobilenet_v2_quantized_1x3x224x224"
-LARGE_BUDGETS = {"1M+8M": ("m7",), "64K+8M": ("m4", "m55"), "8K+8M": ("host", "m33")}
+LARGE_BUDGETS = ("1M+8M", "64K+8M", "8K+8M")
 
 
 def inputs_for(model, count):
@@ -136,9 +134,5 @@ def large(public_model, tmp_path_factory):
 @pytest.mark.parametrize("target", TARGETS)
 def test_mobilenetv2_is_bit_exact(large, target):
     build, runs, expected = large
-    chosen = [
-        target in targets or "SPILLWAY_ALL_CASES" in os.environ
-        for targets in LARGE_BUDGETS.values()
-    ]
-    results = build.run([runs * is_chosen for is_chosen in chosen], target)
-    assert differing(build.models, results, [expected * is_chosen for is_chosen in chosen]) == []
+    results = build.run([runs] * len(LARGE_BUDGETS), target)
+    assert differing(build.models, results, [expected] * len(LARGE_BUDGETS)) == []
