@@ -153,12 +153,14 @@ class Generator {
   [[nodiscard]] std::vector<Array> arrays() const {
     const std::string macro = to_upper(name_);
     std::vector<Array> all{
-        Array{"weights", fmt::format("const uint32_t {}_weights[{}_WEIGHT_BYTES / 4]", name_, macro),
-         fmt::format("SPW_ALIGNED {}_WEIGHTS_PLACE", macro), weights_},
-        Array{"parameters", fmt::format("const uint32_t {}_parameters[{}_PARAMETER_BYTES / 4]", name_, macro),
-         macro + "_DATA_PLACE", parameters_},
-        Array{"table", fmt::format("const uint8_t {}_table[{}_TABLE_BYTES]", name_, macro), macro + "_DATA_PLACE",
-         program_.table}};
+        Array{"weights",
+              fmt::format("const uint32_t {}_weights[{}_WEIGHT_BYTES / 4]", name_, macro),
+              fmt::format("SPW_ALIGNED {}_WEIGHTS_PLACE", macro), weights_},
+        Array{"parameters",
+              fmt::format("const uint32_t {}_parameters[{}_PARAMETER_BYTES / 4]", name_, macro),
+              macro + "_DATA_PLACE", parameters_},
+        Array{"table", fmt::format("const uint8_t {}_table[{}_TABLE_BYTES]", name_, macro),
+              macro + "_DATA_PLACE", program_.table}};
     std::erase_if(all, [](const Array& array) { return array.bytes.empty(); });
     return all;
   }

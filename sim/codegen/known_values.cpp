@@ -25,7 +25,9 @@ std::map<TensorId, std::string> first_states_of(const Graph& graph) {
   for (TensorId id = 0; id < size_of(graph.tensors); ++id) {
     if (const Tensor& tensor = graph.tensors[id]; tensor.role == TensorRole::state) {
       // Only a recurrent cell knows how its own state changes, but that state starts at zero.
-      const auto owns_it = [id](const Operator& op) { return op.is_custom && contains(op.inputs, id); };
+      const auto owns_it = [id](const Operator& op) {
+        return op.is_custom && contains(op.inputs, id);
+      };
       if (!tensor.unsupported_reason.empty() && std::ranges::none_of(graph.operators, owns_it)) {
         reject("the state '{}' has no first value: {}", tensor.name, tensor.unsupported_reason);
       }

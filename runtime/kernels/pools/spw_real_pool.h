@@ -29,11 +29,14 @@ SPW_INLINE float spw_real_taps(const spw_stored_t *stored, int32_t kind, int are
   for (line = 0; line < patch->lines; ++line) {
     int32_t offset = spw_line_offset(patch, line);
     int32_t left = patch->taps;
+    /* Each line has a sum of its own, since a long run of additions loses digits. */
+    float of_line = kind == SPW_POOL_SUM ? 0 : result;
     do {
       const int8_t *const at = from + offset;
-      result = spw_pooled(kind, result, are_floats ? spw_real_at(at) : spw_read_real(stored, at));
+      of_line = spw_pooled(kind, of_line, are_floats ? spw_real_at(at) : spw_read_real(stored, at));
       offset += patch->tap_step;
     } while (--left != 0);
+    result = kind == SPW_POOL_SUM ? result + of_line : of_line;
   }
   return result;
 }
