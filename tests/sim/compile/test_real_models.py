@@ -104,8 +104,9 @@ def test_the_footprint_is_what_the_header_and_the_linker_say(small):
 
 
 def test_on_the_m4_the_runtime_takes_4_kb_and_with_a_cnns_kernels_16_kb(small, tmp_path):
-    """This plan has copies and partial sums, and the network has adds, a pool and a softmax."""
-    [resnet] = [model for model in small[0].models if model.name == "pretrainedResnet_quant_2"]
+    """The smallest budgets need the most kernels."""
+    models = {model.name: model for model in small[0].models}
+    resnet, vww = models["pretrainedResnet_quant_2"], models["vww_96_int8_2"]
 
     def code_size(source):
         compiler = [*firmware.compiler_for("m4"), "-O2", "-I", resnet.folder]
@@ -118,6 +119,7 @@ def test_on_the_m4_the_runtime_takes_4_kb_and_with_a_cnns_kernels_16_kb(small, t
     )
     assert code_size(tmp_path / "runtime.c") <= 4000
     assert code_size(resnet.sources[0]) <= 16000
+    assert code_size(vww.sources[0]) <= 16000
 
 
 @pytest.fixture(scope="module")
