@@ -82,6 +82,7 @@ def compiler_for(target, compiler="gcc"):
         "--target=arm-none-eabi",
         *flags,
         "-fshort-enums",
+        "-munaligned-access",  # Without it, Clang 14 gets the portable kernels.
         f"-isystem{newlib_headers()}",
     ]
 
