@@ -115,7 +115,15 @@ Number interpolate(const TensorSlice& image, const std::vector<const std::vector
 
 TensorSlice resized(const Tile& tile) {
   const KernelContext& context = tile.context;
-  const TensorSlice image = context.is_fixed_point ? tile.inputs[0] : tile.real();
+  TensorSlice image = context.is_fixed_point ? tile.inputs[0] : tile.real();
+  // TFLite interpolates uint8 in floats. Firmware may hold such an image as int8, 128 lower.
+  const DataType type = context.output().type;
+  const bool was_uint8 = type == DataType::int8 && context.get(attr::stepping) == "float";
+  const bool is_uint8 = context.is_fixed_point && (type == DataType::uint8 || was_uint8);
+  const double lowered = is_uint8 && was_uint8 ? 128 : 0;
+  for (double& value : image.values) {
+    value += lowered;
+  }
   const int rank = size_of(tile.region);
   // The tables hold the samples for each axis and index, with offsets in the slice in place of
   // indices.
@@ -129,7 +137,6 @@ TensorSlice resized(const Tile& tile) {
       }
     }
   }
-  const bool is_uint8 = context.is_fixed_point && context.output().type == DataType::uint8;
   TensorSlice result{tile.region};
   std::vector<const std::vector<Sample>*> samples(rank);
   Shape chosen(rank);
@@ -137,10 +144,10 @@ TensorSlice resized(const Tile& tile) {
     for (int axis = 0; axis < rank; ++axis) {
       samples[axis] = &tables[axis][index[axis]];
     }
-    result.values.push_back(is_uint8 ? std::floor(interpolate<float>(image, samples, chosen) + 0.5F)
-                            : context.is_fixed_point
-                                ? std::round(interpolate<double>(image, samples, chosen))
-                                : interpolate<double>(image, samples, chosen));
+    result.values.push_back(
+        is_uint8 ? std::floor(interpolate<float>(image, samples, chosen) + 0.5F) - lowered
+        : context.is_fixed_point ? std::round(interpolate<double>(image, samples, chosen))
+                                 : interpolate<double>(image, samples, chosen));
   });
   return context.is_fixed_point ? result : context.stored(std::move(result));
 }

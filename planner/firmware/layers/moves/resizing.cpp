@@ -61,13 +61,17 @@ std::vector<SampledAxis> resized_axes(const Graph& graph, const Operator& op, Ta
   return sampled;
 }
 
-// The rest of an spw_interpolate_t. TFLite interpolates the stored integers themselves.
+// The rest of an spw_interpolate_t. TFLite interpolates uint8's stored integers themselves, which
+// are 128 lower if the image has been rewritten as int8.
 Words interpolation_words(const Graph& graph, const Operator& op, bool is_raw) {
   Words words;
   for (const TensorId id : {op.outputs.front(), op.inputs.front()}) {
-    const Tensor& tensor = graph.tensors[id];
-    append(words, is_raw ? storage_words({.name = tensor.name, .type = tensor.type})
-                         : storage_words(tensor));
+    Tensor tensor = graph.tensors[id];
+    if (is_raw) {
+      tensor.quantization.scales = {1};
+      tensor.quantization.zero_points = {tensor.type == DataType::int8 ? -128 : 0};
+    }
+    append(words, storage_words(tensor));
   }
   words.push_back(is_raw ? 1 : 0);
   return words;
@@ -91,7 +95,7 @@ Layer resize_layer(const Graph& graph, const Operator& op) {
   if (is_raw && (input.type != output.type || bits_of(input.type) != 8)) {
     reject("there is no kernel that rounds as TFLite's {} one does", to_string(input.type));
   }
-  if (is_raw && input.type == DataType::int8) {
+  if (is_raw && op.attributes.get(attr::stepping) == "10_bits") {
     return sampling_layer(graph, op, "spw_bilinear_int8",
                           {resized_axis(graph, op, 1, TapWeights::in_1024ths),
                            resized_axis(graph, op, 2, TapWeights::in_1024ths)},
