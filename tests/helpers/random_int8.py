@@ -89,14 +89,17 @@ class Int8Network(Network):
         return self.add("TRANSPOSE_CONV", operands, y, "TransposeConv", **options)
 
     def dense(self, x):
-        channels, keeps = self.some(*CHANNELS), self.random.random() < 0.5
-        depth = x.shape[3] if keeps else math.prod(x.shape[1:])
-        shape = resized(x.shape, 3, channels) if keeps else (x.shape[0], channels)
-        *operands, y = self.weighted(x, (channels, depth), 0, shape, self.random.random() < 0.3)
-        x = x if keeps or self.random.random() < 0.5 else self.reshape(x, (x.shape[0], depth))
+        """The input's last axes make up a row, whether or not a reshape says so."""
+        channels, first = self.some(*CHANNELS), self.some(1, 1, 2, 3, 3, 3)
+        keeps = first == 3 and self.random.random() < 0.7
+        rows, depth = math.prod(x.shape[:first]), math.prod(x.shape[first:])
+        image = (*x.shape[:first], *[1] * (3 - first), channels)
+        shape, by_channel = image if keeps else (rows, channels), self.random.random() < 0.3
+        *operands, y = self.weighted(x, (channels, depth), 0, shape, by_channel)
+        x = x if keeps or self.random.random() < 0.6 else self.reshape(x, (rows, depth))
         options = {"keepNumDims": keeps, **self.activation()}
         y = self.add("FULLY_CONNECTED", [x, *operands], y, "FullyConnected", **options)
-        return y if keeps else self.reshape(y, (x.shape[0], 1, 1, channels))
+        return y if keeps else self.reshape(y, image)
 
     def product(self, x):
         left = self.random.random() < 0.5

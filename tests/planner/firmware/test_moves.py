@@ -10,7 +10,7 @@ from onnx_files import build_for, floats, ints, node, save
 from program import report
 from random_schedules import save_random_schedule
 from random_tflite import Network
-from verifying import litert_run, onnxruntime_outputs
+from verifying import assert_agree, litert_run, onnxruntime_outputs, verified
 
 FLAGS = ("-p", "esp32-s3", "--runtime", "spillway", "-m", "384K+8M")
 SHAPE = (2, 8, 6, 10)
@@ -155,6 +155,7 @@ def test_tflite_moves_of_other_types(tmp_path):
         path = other_types(dtype).save(tmp_path)
         cases.append(litert_run(path))
         models.append(firmware.compile_model(path, tmp_path / "c", *FLAGS, name=f"of_{dtype}"))
+        assert_agree(verified(path, cases[-1][0], tmp_path, *FLAGS), cases[-1][1])
     results = firmware.Build(models, tmp_path).run([[list(inputs.values())] for inputs, _ in cases])
     for [run], (_, expected) in zip(results, cases, strict=True):
         for ours, theirs in zip(run.outputs, expected, strict=True):

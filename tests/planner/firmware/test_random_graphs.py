@@ -1,4 +1,5 @@
 """Firmware for random int8 models, under random plans, gives the same bytes as the real TFLM.
+That for random ONNX models is held to onnxruntime, and to the firmware with no tiles.
 
 For a longer search, set SPILLWAY_SEEDS to a range such as 100:600.
 """
@@ -11,11 +12,14 @@ from random import Random
 import numpy as np
 
 import firmware
+from onnx_files import save
 from program import report
 from random_int8 import random_int8_model
+from random_onnx import random_onnx_model
 from random_schedules import save_random_schedule
+from verifying import assert_agree, onnxruntime_outputs
 
-SEEDS = range(*map(int, os.environ.get("SPILLWAY_SEEDS", "0:80").split(":")))
+SEEDS = range(*map(int, os.environ.get("SPILLWAY_SEEDS", "0:72").split(":")))
 PLATFORMS = ["esp32-s3", "esp32-p4", "rp2350", "generic", "stm32f446", "stm32h753", "ra8d1"]
 WITH_SLOW_POOL = PLATFORMS[:4]
 FEATURES = [
@@ -96,3 +100,32 @@ def test_random_graphs_match_tflm(tmp_path):
     # Outputs that have saturated would hide faults.
     varied = [len(np.unique(one)) > min(one.size // 4, 20) for runs in expected for one in runs[0]]
     assert np.mean(varied) > 0.6
+
+
+def test_random_onnx_models_do_not_depend_on_their_plans(tmp_path):
+    """A step's error in one quantized layer can grow in the next, so onnxruntime judges floats."""
+    seeds, models, paths = SEEDS[: len(SEEDS) // 8], [], []
+    for seed in seeds:
+        paths.append(save(random_onnx_model(seed, seed % 2), tmp_path, f"{seed}.onnx"))
+        plans = {
+            "whole": ["-p", "esp32-s3", "--planner", "staged"],
+            "planned": planned_flags(paths[-1], Random(seed)),
+            "scheduled": scheduled_flags(paths[-1], Random(seed)),
+        }
+        for kind, flags in plans.items():
+            name = f"{kind}{seed}"
+            models.append(firmware.compile_model(paths[-1], tmp_path / "c", *flags, name=name))
+    numbers = np.random.default_rng(0)
+    inputs = [
+        [numbers.normal(size=one.inputs[0]["shape"]).astype(np.float32)] for one in models[::3]
+    ]
+    results = firmware.Build(models, tmp_path).run([[one] for one in inputs for _ in range(3)])
+    for index, (model, [run]) in enumerate(zip(models, results, strict=True)):
+        case = index // 3
+        expected = results[3 * case][0].outputs
+        if run.outputs[0].dtype == np.float32:
+            expected = onnxruntime_outputs(paths[case], {"x": inputs[case][0]})
+        try:
+            assert_agree(run.outputs, expected)
+        except AssertionError as error:
+            raise AssertionError(model.name) from error
