@@ -72,8 +72,10 @@ void give_scales_to_picks(Graph& graph) {
   }
 }
 
+// TFLite's average pool rounds halves away from the stored zero, which the rewrite would move.
 bool needs_stored_values(const Operator& op) {
-  return op.is_custom || op.numerics.raw_inputs || op.numerics.raw_outputs;
+  return op.is_custom || op.numerics.raw_inputs || op.numerics.raw_outputs ||
+         (op.numerics.follows_tflite && op.type == "average_pool");
 }
 
 // A quantizer or a dequantizer takes either type.
