@@ -55,6 +55,14 @@ struct RtlOptions {
   std::optional<rtl::Waves> waves;
 };
 
+// How the plan's firmware is built, and run on the instruction-set simulator.
+struct IssOptions {
+  bool is_wanted = false;
+  std::string compiler;  // If it is empty, the environment names one, or else it is Arm's GCC.
+  std::optional<std::int64_t> max_instructions;
+  bool shows_progress = false;
+};
+
 struct Request {
   Depth depth = Depth::run;
   std::string model;  // A path, or the name of a built-in network.
@@ -71,6 +79,7 @@ struct Request {
   // The networks of a scenario's earlier tasks. A Linux driver has already imported their buffers.
   std::vector<std::shared_ptr<const Graph>> earlier_tasks;
   RtlOptions rtl;
+  IssOptions iss;
 
   // The name of the built-in planner that was asked for. It is empty if none was.
   [[nodiscard]] std::string chosen_planner() const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -68,10 +69,15 @@ struct RtlComparison {
   sim::Simulation without_rtl;
 };
 
+struct FirmwareRun;  // It is defined in sim/study/firmware/firmware_run.h.
+
 // The simulated run of a plan. It is empty if the study stopped before that step.
 struct Execution {
   std::optional<sim::Simulation> simulation;
   std::optional<RtlComparison> rtl;
+  // With --iss, `simulation` is that of the plan's firmware, and this has what else is known of it.
+  std::shared_ptr<const FirmwareRun> firmware;
+  std::vector<planner::Failure> firmware_failures;  // Why the firmware could not be run.
   std::optional<sim::Verification> verification;
   std::uint64_t seed = 0;
   Names seeded_inputs;  // Verification gave these inputs random values from the seed.
