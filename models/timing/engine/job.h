@@ -38,6 +38,8 @@ struct WeightSavings {
   bool is_decoded = false;
 };
 
+struct TileFacts;
+
 struct KernelCall {
   std::string operator_type;
   DataType arithmetic = DataType::int8;
@@ -45,6 +47,7 @@ struct KernelCall {
   std::vector<Operand> operands;
   bool input_has_offset = true;  // A zero point is subtracted from the left operand first.
   WeightSavings savings;
+  const TileFacts* tile = nullptr;  // What compiled firmware knows of the call, beyond its work.
 
   [[nodiscard]] Bytes bytes_as(Operand::Role role) const;
   [[nodiscard]] const Operand& first_as(Operand::Role role) const;

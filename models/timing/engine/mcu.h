@@ -5,6 +5,7 @@
 
 #include <array>
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "models/timing/engine/job.h"
@@ -12,6 +13,11 @@
 #include "models/work/runtime_target.h"
 
 namespace spillway::inline hw {
+
+// These are in core/, which few files need.
+struct CountedCode;
+struct CycleTable;
+struct Dispatch;
 
 // What a library looks at when it chooses a kernel for a call.
 struct CallShape {
@@ -58,6 +64,9 @@ struct KernelLoop {
   double output = 0;   // For each result: bias, requantisation, clamp and store.
   double word = 0;     // For each four bytes moved.
 
+  // If the library has counted each of the kernel's loops, those give a call's cycles instead.
+  std::shared_ptr<const CountedCode> counted;
+
   [[nodiscard]] bool serves(const CallShape& call) const;
   [[nodiscard]] bool serves_all() const {
     return taps + max_channels + channels_multiple_of + filters_multiple_of + max_inputs == 0 &&
@@ -79,6 +88,9 @@ struct McuSpec {
   // The cycles in which the runtime starts a copy, on this core or on a DMA engine. Without them,
   // the core's own copy is a call like any other, and a DMA engine's costs the core nothing.
   std::optional<double> copy_cycles;
+  std::shared_ptr<const Dispatch> dispatch;  // Only compiled firmware has one.
+  // Without one, the instruction-set simulator cannot stand in for this core.
+  std::shared_ptr<const CycleTable> cycle_table;
   KernelFamily family = KernelFamily::reference;
   Bytes pointer{4};
 
