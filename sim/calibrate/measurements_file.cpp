@@ -269,7 +269,7 @@ std::vector<Measurement> read_profiles(const std::string& log, const std::string
   Names damage;
   const std::vector<Profile> profiles = at_place(log, [&] { return profiles_in(text, damage); });
   for (const std::string& warning : damage) {
-    warnings.push_back(log + ": " + warning);
+    warnings.push_back(fmt::format("{}: {}", log, warning));
   }
   std::vector<CsvRow> rows;
   rows.reserve(profiles.size());

@@ -153,7 +153,8 @@ class LibraryReader {
                                                       bool has_8_bit_data) const {
     const bool is_scaled = has_8_bit_data && contains(scaled_kernels, kernel.name);
     const double scale = is_scaled ? Keys{scale_, {}, {}}.optional_factor(kernel.name) : 1;
-    const bool is_product = contains(product_kernels, kernel.name) || contains(firmware_kernels, kernel.name);
+    const bool is_product =
+        contains(product_kernels, kernel.name) || contains(firmware_kernels, kernel.name);
     std::vector<KernelLoop> variants;
     for (const YamlNode& variant : kernel.items()) {
       variants.push_back(read_loop(variant, is_product, scale));

@@ -4,12 +4,12 @@
 #include <memory>
 
 #include "planner/firmware/layers/layer.h"
-#include "workloads/graph/kernel_name.h"
 #include "planner/firmware/layers/plain/plain_product.h"
 #include "planner/firmware/layers/rewrites/rewrites.h"
 #include "planner/runtimes/common/buffers.h"
 #include "planner/runtimes/firmware/stored_constants.h"
 #include "planner/runtimes/runtimes.h"
+#include "workloads/graph/kernel_name.h"
 
 namespace spillway::runtimes {
 namespace {

@@ -15,11 +15,11 @@ Axes sampling_roles(const Tensor& output, const std::vector<SampledAxis>& sample
   int role = 1;
   const std::vector<int> order = output.storage_order();
   for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-    if (std::ranges::find(sampled, *axis, &SampledAxis::axis) != sampled.end()) {
-      roles[role--] = *axis;
-    } else if (output.shape[*axis] > 1 && roles[2] == no_axis) {
+    const bool is_sampled = std::ranges::find(sampled, *axis, &SampledAxis::axis) != sampled.end();
+    const bool is_copied = !is_sampled && output.shape[*axis] > 1;
+    if (is_copied && roles[2] == no_axis) {
       roles[2] = *axis;
-    } else if (output.shape[*axis] > 1 && spare-- > 0) {
+    } else if (is_sampled || (is_copied && spare-- > 0)) {
       roles[role--] = *axis;
     }
   }
