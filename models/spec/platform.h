@@ -69,6 +69,8 @@ struct MemorySpec {
   RtlSource rtl;
   // The top of the memory is kept for code, stack and --reserve, and no pool may use it.
   std::vector<Portion> kept;
+  // A program on the instruction-set simulator sees the memory here too, past every cache.
+  std::optional<Address> uncached_base;
 
   [[nodiscard]] Address end() const { return base + size.count; }
 };
@@ -167,6 +169,9 @@ struct Platform {
   std::vector<MemorySpec> memories;
   std::vector<BusSpec> buses;
   std::vector<CacheSpec> caches;
+  // These hold only code, so the formulas and the planners know nothing of them.
+  std::vector<MemorySpec> code_memories;
+  std::vector<CacheSpec> code_caches;
   std::vector<EngineSpec> engines;
   std::vector<TrafficSpec> traffic;   // A bus numbers these initiators after the last of `engines`.
   ByPool<std::optional<Pool>> pools;  // The fast pool and the weights pool always exist.

@@ -1,6 +1,8 @@
 // The description of a DMA engine, and the cycles that software takes to set a copy up.
 #pragma once
 
+#include <optional>
+
 #include "models/timing/engine/job.h"
 #include "models/timing/keys.h"
 
@@ -15,6 +17,9 @@ struct DmaSpec {
   // An AXI engine works on clock edges, in aligned beats and within 4 KiB, and each address and
   // response takes a cycle. In any other engine, only the bytes take time.
   bool is_axi = true;
+  // A program on the instruction-set simulator finds the engine at this address and this line.
+  std::optional<Address> registers;
+  std::optional<int> interrupt;
 
   // The call's two operands are the source and the destination. An input that streams in from
   // outside the chip has no source.

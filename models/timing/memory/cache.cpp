@@ -51,10 +51,6 @@ CacheTags::CacheTags(const CacheSpec& spec)
       replaces_at_random_{spec.replaces_at_random},
       all_ways_(sets_ * ways_, empty) {}
 
-CacheTags::Tag* CacheTags::set_of(Address line) {
-  return &all_ways_[(line >> line_shift_ & (sets_ - 1)) * ways_];
-}
-
 CacheTags::Way CacheTags::way_of(Tag tag) const {
   return tag == empty ? Way{} : Way{tag >> 1 << line_shift_, (tag & 1) != 0};
 }

@@ -15,6 +15,9 @@ namespace spillway::inline hw {
 
 // Every cache is write-back and write-allocate.
 struct CacheSpec {
+  // Only the instruction-set simulator tells a core's fetches from its loads and stores.
+  enum class Holds { data, code, both, unstated };
+
   std::string name;
   Bytes size;
   Bytes line;
@@ -32,6 +35,8 @@ struct CacheSpec {
   std::vector<int> engines;   // The accesses of these engines pass through the cache.
   // Lines come from this cache, and go back to it, for the memories that it too stands in front of.
   std::optional<int> next;
+  Holds holds = Holds::unstated;
+  bool prefetches = false;  // A fetch from one line makes it read the next into a buffer.
 
   // The time in which the cache serves bursts that all hit, for a port of this width.
   [[nodiscard]] Duration hit_time(const Bursts& bursts, Bytes port) const {
@@ -77,6 +82,27 @@ class CacheTags {
 
   Lookup access(Address line, Direction direction);
 
+  // On a hit, this does what `access` does. On a miss, it changes nothing and returns false.
+  bool access_if_hit(Address address, Direction direction) {
+    Tag* const set = set_of(address);
+    const int way = way_holding(set, address);
+    if (way == ways_) {
+      return false;
+    }
+    const Tag found = set[way];
+    if (way == 1) {
+      set[1] = set[0];
+    } else if (way > 1) {
+      std::copy_backward(set, set + way, set + way + 1);
+    }
+    *set = found | (direction == Direction::write ? 1 : 0);
+    return true;
+  }
+
+  [[nodiscard]] bool holds(Address address) {
+    return way_holding(set_of(address), address) < ways_;
+  }
+
   // Marks the lines of a range as clean, or with `drop` as absent. Returns the lines that were
   // dirty, sorted.
   std::vector<Address> clean(Address begin, Address end, bool drop);
@@ -87,7 +113,18 @@ class CacheTags {
   using Tag = int64_t;
   static constexpr Tag empty = -2;
 
-  [[nodiscard]] Tag* set_of(Address line);
+  [[nodiscard]] Tag* set_of(Address line) {
+    return &all_ways_[(line >> line_shift_ & (sets_ - 1)) * ways_];
+  }
+  // Returns the number of ways if none holds the address.
+  [[nodiscard]] int way_holding(const Tag* set, Address address) const {
+    const Tag number = address >> line_shift_;
+    int way = 0;
+    while (way < ways_ && set[way] >> 1 != number) {
+      ++way;
+    }
+    return way;
+  }
   [[nodiscard]] Way way_of(Tag tag) const;
 
   int line_shift_;
