@@ -15,8 +15,8 @@
 namespace spillway::inline hw {
 
 // These are in core/, which few files need.
+struct CoreDesign;
 struct CountedCode;
-struct CycleTable;
 struct Dispatch;
 
 // What a library looks at when it chooses a kernel for a call.
@@ -90,7 +90,7 @@ struct McuSpec {
   std::optional<double> copy_cycles;
   std::shared_ptr<const Dispatch> dispatch;  // Only compiled firmware has one.
   // Without one, the instruction-set simulator cannot stand in for this core.
-  std::shared_ptr<const CycleTable> cycle_table;
+  std::shared_ptr<const CoreDesign> design;
   KernelFamily family = KernelFamily::reference;
   Bytes pointer{4};
 
