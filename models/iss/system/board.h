@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -26,11 +25,6 @@ class Board {
 
   // A program with no vector table gets its stack at the top of the first that is writable.
   [[nodiscard]] virtual std::vector<Region> regions() const = 0;
-
-  // These are a debugger's accesses, each within one region. They take no time, are not counted,
-  // and can write to flash.
-  virtual void poke(uint32_t address, std::span<const uint8_t> bytes) = 0;
-  virtual void peek(uint32_t address, std::span<uint8_t> bytes) = 0;
 
   // Tells whether a device is at work that may yet raise an interrupt, or change what the core
   // reads. While one is, no loop or sleep is taken to be endless.
