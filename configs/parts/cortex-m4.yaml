@@ -3,6 +3,9 @@
 version: 1
 kind: mcu
 instruction_set: dsp
+architecture: armv7e-m
+fpu: fpv4-sp
+cycle_table: cortex-m4-cycles
 kernels: cmsis-nn             # assumed
 port_width: 4                 # assumed: a 32-bit AHB port
 burst: 32                     # assumed: loads from a cache or from SRAM are pipelined

@@ -4,6 +4,9 @@
 version: 1
 kind: mcu
 instruction_set: dsp
+architecture: armv7e-m
+fpu: fpv5-dp
+cycle_table: cortex-m7-cycles
 kernels: cmsis-nn             # assumed
 port_width: 8                 # [timings]: two loads a cycle
 burst: 8                      # assumed: past the cache, each load is a transfer

@@ -5,6 +5,9 @@
 version: 1
 kind: mcu
 instruction_set: helium
+architecture: armv8.1-m.main  # assumed: with all of its options
+fpu: fpv5-dp
+cycle_table: {part: cortex-m7-cycles, approximate: they are those of a Cortex-M7}
 kernels: cmsis-nn-helium      # assumed
 port_width: 8                 # [llvm]
 burst: 8                      # assumed: past the cache, each load is a transfer

@@ -51,7 +51,7 @@ void add_runtimes(const Calibration& calibration, const std::string& path, YamlN
 // --set names files from the working folder, but a platform file names them from its own.
 void rebase_parts(YamlNode& node, const std::string& path) {
   if (node.kind == YamlNode::Kind::scalar &&
-      contains(Names{"part", "kernels", "fallback", "runtime"}, node.name)) {
+      contains(Names{"part", "kernels", "fallback", "runtime", "cycle_table"}, node.name)) {
     node.scalar = as_seen_from(path, node.scalar, built_in_parts());
   }
   if (node.kind == YamlNode::Kind::scalar && node.name == "technology" &&

@@ -1,5 +1,6 @@
 // Reads a core's cycles for each class of instruction and a kernel library's counts of
 // instructions, and multiplies them into the cycles of each part of each kernel.
+#include "models/timing/engine/core/design.h"
 #include "models/timing/engine/mcu.h"
 
 namespace spillway::inline hw {
@@ -249,10 +250,13 @@ void adopt_library_scale(YamlNode& runtime, const YamlNode& reference, const Inp
 
 McuSpec read_mcu(const Keys& keys, const YamlNode& runtime, const Names& known_operators,
                  const InputFiles& files) {
-  keys.allow({"cycles", "kernels", "instruction_set", "fetch_cycles", "code_cycles", "pointer_bits",
-              "gates"});
+  Names own_keys = core_design_keys();
+  own_keys.insert(own_keys.end(), {"cycles", "kernels", "instruction_set", "fetch_cycles",
+                                   "code_cycles", "pointer_bits", "gates"});
+  keys.allow(std::move(own_keys));
   const YamlNode& reference = keys.node().at("kernels");
   McuSpec mcu{.library = reference.is_map() ? "its own" : printable(reference.text())};
+  mcu.design = read_core_design(keys.node(), files);
   const LibraryReader reader{keys, runtime, known_operators};
   Names skipped;
   add_skipped(runtime, files, skipped);
