@@ -5,6 +5,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Protobuf REQUIRED)
 find_package(pugixml REQUIRED)
 find_library(FDT_LIBRARY fdt REQUIRED)
+pkg_check_modules(Elf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(MuParser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
 

@@ -5,17 +5,13 @@
 #include <vector>
 
 #include "models/iss/core/core.h"
+#include "models/iss/program/loading.h"
 #include "models/iss/program/program.h"
 #include "models/iss/system/board.h"
 #include "models/iss/system/record.h"
 #include "models/iss/system/run_options.h"
 
 namespace spillway::iss {
-
-// These reject a program that needs more of a core than it has, or that lies outside the memories.
-// A machine makes both checks, but a caller may want the answer before it starts a worker.
-void check_needs(const Program& program, const Features& features);
-void check_fits(const Program& program, const std::vector<Region>& regions);
 
 class Machine {
  public:
