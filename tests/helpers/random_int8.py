@@ -21,6 +21,7 @@ class Int8Network(Network):
         super().__init__(seed)
         self.filters = {}
         self.start_up = None
+        self.valid_share = 0.3
 
     def fresh(self, shape, scale=None):
         """A tensor whose scale is near `scale`."""
@@ -55,7 +56,8 @@ class Int8Network(Network):
         strides = self.some((1, 1), (1, 1), (1, 1), (2, 2), (1, 2), (2, 1), (3, 2))
         dilations = self.some((1, 1), (1, 1), (1, 1), (2, 2), (1, 3)) if dilates else (1, 1)
         lost = [(taps - 1) * dilation for taps, dilation in zip(kernel, dilations, strict=True)]
-        is_valid = lost[0] < x.shape[1] and lost[1] < x.shape[2] and self.random.random() < 0.3
+        fits = lost[0] < x.shape[1] and lost[1] < x.shape[2]
+        is_valid = fits and self.random.random() < self.valid_share
         size = [math.ceil((x.shape[1 + i] - lost[i] * is_valid) / strides[i]) for i in range(2)]
         options = {"padding": VALID if is_valid else SAME, **self.activation()}
         options |= {"strideH": strides[0], "strideW": strides[1]}
@@ -247,6 +249,16 @@ class Int8Network(Network):
         options = {"options": "MirrorPad", "mode": mode} if name == "MIRROR_PAD" else {}
         return self.add(name, operands, y, **options)
 
+    def padded_window(self, x):
+        """As PyTorch's converter writes a convolution."""
+        pads = np.array([[0, 0], *([self.some(0, 1, 1, 2) for _ in "ab"] for _ in "hw"), [0, 0]])
+        y = self.like(x, (pads.sum(axis=1) + x.shape).tolist())
+        padded = self.add("PAD", [x, self.setting(*pads.flat, shape=(4, 2))], y)
+        usual, self.valid_share = self.valid_share, 1
+        y = self.some(self.convolution, self.depthwise)(padded)
+        self.valid_share = usual
+        return y
+
     def crop(self, x):
         begins, ends, steps = [], [], []
         for extent in x.shape:
@@ -348,6 +360,7 @@ BUILDERS = {
     Int8Network.split: 2,
     Int8Network.repack: 1,
     Int8Network.pad: 4,
+    Int8Network.padded_window: 6,
     Int8Network.crop: 3,
     Int8Network.gather: 2,
     Int8Network.resize: 4,

@@ -25,6 +25,7 @@ WITH_SLOW_POOL = PLATFORMS[:4]
 FEATURES = [
     *("ring of rows", "ring of columns", "tile of channels", "partial sums", "state"),
     *("copied weights", "unpacked weights", "streamed input", "slow pool", "no slow pool"),
+    "folded pad",
 ]
 
 
@@ -51,6 +52,7 @@ def features_of(plan, result):
     buffers, commands = plan["buffers"], plan["commands"]
     found = {"slow pool" if any(one["pool"] == "slow" for one in buffers) else "no slow pool"}
     found |= {"state"} if result["model"]["state_bytes"] else set()
+    found |= {"folded pad"} if len(result["layers"]) < result["model"]["operators"] else set()
     windows = {one["name"] for one in result["layers"] if "conv" in one["type"]}
     for command in commands:
         read = [buffers[index] for index in command.get("reads", []) if index is not None]

@@ -49,6 +49,7 @@ void rewrite_for_kernels(Graph& graph) {
         fmt::format("16-bit float weights are stored as float32, which takes {} more of flash",
                     to_string(added)));
   }
+  const int padded = fold_pads(graph);
   split_batch_norms(graph);
   separate_rounded_activations(graph);
   if (const Names changed = fall_back_to_floats(graph); !changed.empty()) {
@@ -56,7 +57,7 @@ void rewrite_for_kernels(Graph& graph) {
         fmt::format("for want of an int8 kernel, float32 is used for {}{}", changed.front(),
                     changed.size() > 1 ? fmt::format(" and {} more", changed.size() - 1) : ""));
   }
-  if (made_signed > 0 || graph.operators.size() != operators) {
+  if (made_signed + padded > 0 || graph.operators.size() != operators) {
     passes::remove_unused(graph);
     passes::assign_layouts(graph);
   }

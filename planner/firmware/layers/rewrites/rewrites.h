@@ -1,4 +1,4 @@
-// Rewrites a graph into the types that firmware's kernels have. The real numbers that it computes
+// Rewrites a graph into the forms that firmware's kernels take. The real numbers that it computes
 // stay the same, and so do the types in which the model stores its own inputs and outputs.
 #pragma once
 
@@ -16,6 +16,10 @@ int make_tensors_signed(Graph& graph);
 // Stores as float32 the 16-bit float constants of operators that compute in float32. Returns the
 // bytes that this adds.
 Bytes widen_float_constants(Graph& graph);
+
+// A convolution that reads a tensor padded with zeros reads the unpadded one instead. Returns how
+// many do. A pad that is left with no reader must still be removed.
+int fold_pads(Graph& graph);
 
 // A batch normalisation that was not folded into a layer becomes a multiplication and an addition.
 void split_batch_norms(Graph& graph);
