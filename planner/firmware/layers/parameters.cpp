@@ -48,7 +48,9 @@ Axes image_axes_of(const Graph& graph, const Operator& op) {
   return {spatial.front(), spatial.size() > 1 ? spatial.back() : no_axis, channel};
 }
 
-Words window_words(const Graph& graph, const Operator& op, const Shape& kernel) {
+// The footprint holds the stride, the span and the padding.
+Words window_words(const Graph& graph, const Operator& op, const Shape& kernel,
+                   bool is_transposed) {
   const Axes axes = image_axes_of(graph, op);
   Words words;
   for (const int role : {0, 1}) {
@@ -58,8 +60,11 @@ Words window_words(const Graph& graph, const Operator& op, const Shape& kernel) 
     }
     const AxisMap& map = op.rules.inputs.front()[axes[role]];
     const int64_t taps = kernel[role];
-    append(words, integer_words({graph.tensors[op.inputs.front()].shape[axes[role]], taps, map.step,
-                                 taps > 1 ? (map.high - map.low) / (taps - 1) : 1, -map.low}));
+    const int64_t reach = map.high - map.low + map.divisor - 1;
+    append(words,
+           integer_words({graph.tensors[op.inputs.front()].shape[axes[role]], taps,
+                          is_transposed ? map.divisor : map.step, taps > 1 ? reach / (taps - 1) : 1,
+                          is_transposed ? map.high : -map.low}));
   }
   return words;
 }

@@ -23,6 +23,7 @@ Words multiplier_words(double factor);
 Axes image_axes_of(const Graph& graph, const Operator& op);
 
 // An spw_window_t, for a convolution or a pool whose window has these extents.
-Words window_words(const Graph& graph, const Operator& op, const Shape& kernel);
+Words window_words(const Graph& graph, const Operator& op, const Shape& kernel,
+                   bool is_transposed = false);
 
 }  // namespace spillway::firmware

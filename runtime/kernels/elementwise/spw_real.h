@@ -91,6 +91,22 @@ SPW_FUNCTION int32_t spw_nearest_integer(float value, int32_t ties_to_even) {
   return value < 0 ? -whole : whole;
 }
 
+SPW_INLINE void spw_store_rounded(const spw_stored_t *stored, int8_t *to, float value,
+                                  int32_t ties_to_even) {
+  if (stored->type == SPW_AS_FLOAT32) {
+    memcpy(to, &value, sizeof value);
+    return;
+  }
+  spw_write_integer(
+      stored->type, to,
+      spw_nearest_integer(value / spw_real_at(&stored->scale), ties_to_even) + stored->zero);
+}
+
+/* Halves go to the even step. */
+SPW_FUNCTION void spw_store_real(const spw_stored_t *stored, int8_t *to, float value) {
+  spw_store_rounded(stored, to, value, 1);
+}
+
 /* A NaN passes through. */
 SPW_INLINE float spw_between(float value, float min, float max) {
   value = value < min ? min : value;
@@ -107,20 +123,12 @@ SPW_INLINE int spw_is_plain(const spw_real_output_t *output) {
 }
 
 SPW_FUNCTION void spw_write_converted(const spw_real_output_t *output, int8_t *to, float value) {
-  const spw_stored_t *stored = &output->stored;
   if (output->step != 0) {
     const float step = spw_real_at(&output->step);
     const int32_t steps = spw_nearest_integer(value / step, 1);
     value = (float)spw_min(spw_max(steps, output->min_steps), output->max_steps) * step;
   }
-  value = spw_bounded(output, value);
-  if (stored->type == SPW_AS_FLOAT32) {
-    memcpy(to, &value, sizeof value);
-    return;
-  }
-  spw_write_integer(stored->type, to,
-                    spw_nearest_integer(value / spw_real_at(&stored->scale), output->ties_to_even) +
-                        stored->zero);
+  spw_store_rounded(&output->stored, to, spw_bounded(output, value), output->ties_to_even);
 }
 
 SPW_INLINE void spw_write_real(const spw_real_output_t *output, int8_t *to, float value) {

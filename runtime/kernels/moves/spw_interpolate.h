@@ -2,23 +2,24 @@
 #ifndef SPW_INTERPOLATE_H
 #define SPW_INTERPOLATE_H
 
+#include <math.h>
+
+#include "spw_real.h"
 #include "spw_samples.h"
-#include "spw_storage.h"
 
 #define SPW_MAX_TAPS 4
 
 typedef struct {
   spw_samples_t samples;
-  spw_storage_t output;
-  spw_storage_t input;
+  spw_stored_t output;
+  spw_stored_t input;
   int32_t rounds_halves_up; /* TFLite does so for uint8. */
 } spw_interpolate_t;
 
 SPW_INLINE float spw_tap_weight(const spw_call_t *call, const spw_sampling_t *axis, int32_t index,
                                 int32_t tap) {
-  return axis->table == 0
-             ? 1.0f
-             : spw_float_at(spw_sample_entry(call, axis, index) + 1 + axis->taps + tap);
+  return axis->table == 0 ? 1.0f
+                          : spw_real_at(spw_sample_entry(call, axis, index) + 1 + axis->taps + tap);
 }
 
 SPW_FUNCTION void spw_interpolate_pixel(const spw_call_t *call, int32_t row, int32_t column) {
@@ -50,7 +51,7 @@ SPW_FUNCTION void spw_interpolate_pixel(const spw_call_t *call, int32_t row, int
     for (x = 0; x < width; ++x) {
       for (y = 0; y < height; ++y) {
         const int8_t *const read = lines[y] + (offsets[x] + i * from->channel_stride);
-        sum += spw_load_stored(&resize->input, read) * down[y] * across[x];
+        sum += spw_read_real(&resize->input, read) * down[y] * across[x];
       }
     }
     spw_store_real(&resize->output, written + i * to->channel_stride,

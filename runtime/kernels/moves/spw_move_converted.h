@@ -3,11 +3,11 @@
 #ifndef SPW_MOVE_CONVERTED_H
 #define SPW_MOVE_CONVERTED_H
 
-#include "spw_storage.h"
+#include "spw_real.h"
 
 typedef struct {
-  spw_storage_t output;
-  spw_storage_t input;
+  spw_stored_t output;
+  spw_stored_t input;
 } spw_move_converted_t;
 
 SPW_KERNEL(spw_move_converted) {
@@ -23,7 +23,7 @@ SPW_KERNEL(spw_move_converted) {
       const int8_t *const read = spw_row(from, row) + column * from->column_stride;
       for (i = 0; i < call->channels; ++i) {
         spw_store_real(&move->output, written + i * to->channel_stride,
-                       spw_load_stored(&move->input, read + i * from->channel_stride));
+                       spw_read_real(&move->input, read + i * from->channel_stride));
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "planner/firmware/layers/elementwise/operands.h"
 #include "planner/firmware/layers/parameters.h"
 #include "workloads/ops/kernel/kernel.h"
 #include "workloads/ops/moves/moving.h"
@@ -96,20 +97,13 @@ bool changes_elements(const Graph& graph, const Operator& op, MoveEnds ends) {
 }
 
 Words storage_words(const Tensor& tensor) {
-  // They are in the order of the SPW_STORES constants.
   static const std::vector types{DataType::float32, DataType::int8, DataType::uint8,
                                  DataType::int16};
   if (!contains(types, tensor.type)) {
     reject("'{}' is {}, and the kernel converts only float32, int8, uint8 and int16", tensor.name,
            to_string(tensor.type));
   }
-  const Quantization& quantization = tensor.quantization;
-  if (tensor.is_scaled() && quantization.scales.size() > 1) {
-    reject("'{}' has a scale for each channel, and the kernel takes only one", tensor.name);
-  }
-  return {integer_word(std::ranges::find(types, tensor.type) - types.begin()),
-          tensor.is_scaled() ? integer_word(static_cast<int64_t>(quantization.zero())) : 0,
-          float_word(tensor.is_scaled() ? quantization.scale() : 1)};
+  return stored_words(tensor);
 }
 
 KernelUse move_use(const Graph& graph, const Operator& op, Footprint footprint,

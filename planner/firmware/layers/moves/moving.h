@@ -27,7 +27,7 @@ KernelUse move_use(const Graph& graph, const Operator& op, Footprint footprint,
 void add_padded_move(const Graph& graph, const Operator& op, const Footprint& footprint, Box domain,
                      Layer& layer);
 
-// An spw_storage_t. It rejects a type that has none, even if the scale is not yet known.
+// An spw_stored_t. It rejects a type that moves do not convert, even if the scale is not yet known.
 Words storage_words(const Tensor& tensor);
 
 // Each of these gives the layer of one operator.

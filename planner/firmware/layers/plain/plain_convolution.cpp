@@ -7,27 +7,6 @@
 #include "workloads/ops/axes.h"
 
 namespace spillway::firmware {
-namespace {
-
-// An spw_window_t. A transposed convolution's footprint holds its stride, span and padding.
-Words transposed_window_words(const Graph& graph, const Operator& op, const Shape& kernel) {
-  const Axes axes = image_axes_of(graph, op);
-  Words words;
-  for (const int role : {0, 1}) {
-    if (axes[role] == no_axis) {
-      append(words, {1, 1, 1, 1, 0});
-      continue;
-    }
-    const AxisMap& map = op.rules.inputs.front()[axes[role]];
-    const int64_t taps = kernel[role];
-    const int64_t reach = map.high - map.low + map.divisor - 1;
-    append(words, integer_words({graph.tensors[op.inputs.front()].shape[axes[role]], taps,
-                                 map.divisor, taps > 1 ? reach / (taps - 1) : 1, map.high}));
-  }
-  return words;
-}
-
-}  // namespace
 
 std::optional<Layer> plain_convolution_layer(const Graph& graph, const Operator& op) {
   if (!contains(Names{"conv", "depthwise_conv", "conv_transpose"}, op.type)) {
@@ -52,8 +31,7 @@ std::optional<Layer> plain_convolution_layer(const Graph& graph, const Operator&
   const int64_t groups = op.attributes.get(attr::groups, 1);
   const int64_t depth = graph.tensors[op.inputs[0]].shape[image[2]] / groups;
   const bool is_depthwise = !is_transposed && groups > 1 && depth == 1;
-  Words geometry =
-      is_transposed ? transposed_window_words(graph, op, kernel) : window_words(graph, op, kernel);
+  Words geometry = window_words(graph, op, kernel, is_transposed);
   append(geometry, integer_words({is_transposed ? 1 : 0, groups,
                                   is_depthwise ? filter.shape[out_axis] / groups : 1}));
 
