@@ -40,7 +40,8 @@ spillway_component(analysis NAMESPACE planner FOLDERS planner/analysis planner/e
 
 # One question, and its answer.
 spillway_component(report NAMESPACE report FOLDERS sim/report USES support)
-spillway_component(engine NAMESPACE sim FOLDERS sim/engine USES cost reference rtl)
+spillway_component(engine NAMESPACE sim FOLDERS sim/engine sim/engine/firmware
+  USES cost reference rtl iss)
 spillway_component(codegen NAMESPACE codegen FOLDERS sim/codegen USES firmware reference)
 spillway_component(imports NAMESPACE imports FOLDERS sim/imports USES analysis report
   LINKS ${FDT_LIBRARY} PkgConfig::Re2)

@@ -31,6 +31,8 @@ memories:
 buses:
   psram_bus: {width: 8}  # assumed
   flash_bus: {width: 8}  # assumed
+caches:
+  code_cache: {holds: code, size: 16 KiB, line: 32, ways: 2, memories: [flash], engines: [cpu]}  # assumed
 engines:
   cpu:
     kind: mcu

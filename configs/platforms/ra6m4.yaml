@@ -35,6 +35,7 @@ caches:
     energy: {read: 1 pJ, write: 1 pJ}  # assumed
     memories: [flash]
     engines: [cpu]
+    holds: both
 engines:
   cpu:
     part: cortex-m33

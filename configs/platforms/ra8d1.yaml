@@ -53,6 +53,14 @@ caches:
     energy: {read: 1 pJ, write: 1 pJ}  # assumed
     memories: [sram, flash]
     engines: [cpu]
+    holds: data
+  code_cache:
+    holds: code
+    size: 16 KiB       # assumed
+    line: 32           # assumed
+    ways: 2            # assumed
+    memories: [sram, flash]
+    engines: [cpu]
 engines:
   cpu:
     part: cortex-m85

@@ -63,6 +63,14 @@ caches:
     energy: {read: 1 pJ, write: 1 pJ}  # assumed
     memories: [sram, mram, sdram, ospi]
     engines: [cpu]
+    holds: data
+  code_cache:
+    holds: code
+    size: 16 KiB       # assumed
+    line: 32           # assumed
+    ways: 2            # assumed
+    memories: [sram, mram, sdram, ospi]
+    engines: [cpu]
 engines:
   cpu:
     part: cortex-m85

@@ -27,6 +27,7 @@ memories:
   flash:
     part: w25q128jv    # [bench]: the boot ROM leaves quad mode, with a command on every read
     base: 0x10000000   # [sdk]
+    uncached_base: 0x14000000  # [sdk]
     efficiency: 1      # assumed
     clock: 50 MHz      # [bench]
     deselect: 0        # [bench]: a miss takes its frame and about 5 cycles
@@ -39,6 +40,7 @@ memories:
   psram:
     part: aps6404l     # [bench]
     base: 0x11000000   # [sdk]
+    uncached_base: 0x15000000  # [sdk]
     efficiency: 1      # assumed
     clock: 75 MHz      # [bench]
     deselect: 0        # [bench]: its copies within PSRAM leave no time for one
@@ -57,6 +59,7 @@ caches:
     energy: {read: 1 pJ, write: 1 pJ}  # assumed
     memories: [flash, psram]
     engines: [cpu]
+    holds: both  # [datasheet]
 engines:
   cpu:
     part: cortex-m33

@@ -37,6 +37,15 @@ caches:
     energy: {read: 1 pJ, write: 1 pJ}  # assumed
     memories: [flash]
     engines: [cpu]
+    holds: data
+  code_cache:
+    holds: code
+    size: 1 KiB        # [hal]: the 64 code lines of the ART accelerator
+    line: 16           # [hal]
+    ways: 64           # assumed
+    prefetch: true     # [hal]
+    memories: [flash]
+    engines: [cpu]
 engines:
   cpu:
     part: cortex-m4

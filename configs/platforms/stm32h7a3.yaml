@@ -40,6 +40,13 @@ memories:
     energy:
       read: 10 pJ  # assumed
       idle: 0  # assumed: the core's states are the whole chip's
+  itcm:
+    kind: sram
+    holds: code
+    base: 0x00000000   # [cmsis]
+    size: 64 KiB       # [cmsis]
+    width: 8           # assumed
+    latency_cycles: 0  # assumed
 buses:
   axi:
     width: 8           # assumed
@@ -51,6 +58,15 @@ caches:
     ways: 4            # assumed
     replacement: random
     energy: {read: 1 pJ, write: 1 pJ}  # assumed
+    memories: [sram, flash]
+    engines: [cpu]
+    holds: data
+  code_cache:
+    holds: code
+    size: 16 KiB       # assumed
+    line: 32           # assumed
+    ways: 2            # assumed
+    replacement: random
     memories: [sram, flash]
     engines: [cpu]
 engines:

@@ -39,6 +39,15 @@ caches:
     energy: {read: 1 pJ, write: 1 pJ}  # assumed
     memories: [flash]
     engines: [cpu]
+    holds: data
+  code_cache:
+    holds: code
+    size: 1 KiB        # [hal]: the 32 code lines of the ART accelerator
+    line: 32           # [hal]
+    ways: 32           # assumed
+    prefetch: true     # [hal]
+    memories: [flash]
+    engines: [cpu]
 engines:
   cpu:
     part: cortex-m4

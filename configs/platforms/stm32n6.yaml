@@ -50,6 +50,14 @@ caches:
     energy: {read: 1 pJ, write: 1 pJ}  # assumed
     memories: [sram, flash, psram]
     engines: [cpu]
+    holds: data
+  code_cache:
+    holds: code
+    size: 32 KiB       # assumed
+    line: 32           # assumed
+    ways: 2            # assumed
+    memories: [sram, flash, psram]
+    engines: [cpu]
 engines:
   cpu:
     part: cortex-m55

@@ -95,6 +95,9 @@ void Dma::end_transfers(Duration time) {
     channel->full.pop_front();
   }
   if (Channel* channel = ending(answers_[write_side])) {
+    if (const Chunk& chunk = channel->answers[write_side].front().chunk; on_written) {
+      on_written(chunk.from, chunk.to, chunk.bytes);
+    }
     channel->answers[write_side].pop_front();
     if (channel->segments_left == 0 && channel->full.empty() &&
         channel->answers[read_side].empty() && channel->answers[write_side].empty()) {
@@ -143,7 +146,7 @@ void Dma::start_write(Duration& time) {
   link.until = after(issued, beats_of(chunk.to, chunk.bytes));
   const int64_t response = dma_.is_axi ? 1 : 0;
   channel.answers[write_side].push_back(
-      {std::max(link.until, after(completion.answered, -response)), response});
+      {std::max(link.until, after(completion.answered, -response)), response, chunk});
 }
 
 void Dma::start_read(Duration& time) {

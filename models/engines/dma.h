@@ -10,6 +10,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "models/engines/copy_worker.h"
 #include "models/tlm/engine.h"
@@ -41,6 +42,9 @@ class Dma : public Engine {
   // Copies between two patterns with the same segment and the same loop counts, and returns when
   // that is done. Call it from a thread process.
   JobResult copy(const AccessPattern& from, const AccessPattern& to, int channel = 0);
+
+  // If it is set, it is called as the write of each burst is answered, to move the burst's bytes.
+  std::function<void(Address from, Address to, Bytes size)> on_written;
 
  protected:
   JobResult run_job(const Job& job, int channel) override;

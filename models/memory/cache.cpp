@@ -169,10 +169,17 @@ tlm::tlm_response_status Cache::transfer(const Bursts& lines, Request& request, 
     request.breakdown.overlapped += completion.breakdown.overlapped;
   }
   if (is_fill) {
+    last_tail_ =
+        spec_.after_first_word(completion.breakdown.streaming) + completion.breakdown.overlapped;
     request.breakdown.is_bus_bound = completion.limit == StallCause::Kind::bus;
   }
   (is_fill ? counters_.filled : counters_.written_back) += lines.bytes;
   return completion.status;
+}
+
+Duration Cache::prefetch(Address line, int initiator) {
+  counters_.filled += spec_.line;
+  return port_.issue(lines_at(line, 1, Direction::read), initiator).done + spec_.miss_time;
 }
 
 Bursts Cache::lines_at(Address first, int64_t count, Direction direction) const {

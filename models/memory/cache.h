@@ -25,6 +25,14 @@ class Cache : public TargetModule {
   // thread process.
   void prepare_for(const Bursts& bypassing, int initiator = unnumbered);
 
+  // The instruction-set simulator uses these four. It looks its hits up in the tags itself.
+  [[nodiscard]] const CacheSpec& spec() const { return spec_; }
+  [[nodiscard]] CacheTags& tags() { return tags_; }
+  // How long the last line that was filled went on arriving after an early restart.
+  [[nodiscard]] Duration last_tail() const { return last_tail_; }
+  // Starts to read a line into a buffer beside the tags, and returns when it will be there.
+  Duration prefetch(Address line, int initiator);
+
  private:
   struct Line {
     std::string bytes;
@@ -57,6 +65,7 @@ class Cache : public TargetModule {
   CacheTags tags_;
   InitiatorPort port_;
   CacheCounters counters_;
+  Duration last_tail_;
   std::optional<TransactionKind> kind_;  // The first access decides it.
   std::unordered_map<Address, Line> lines_;
   FifoLock

@@ -7,6 +7,7 @@ namespace spillway::inline hw {
 Memory::Memory(const sc_core::sc_module_name& name, const MemorySpec& spec)
     : TargetModule{name},
       size_{spec.size},
+      skew_{spec.base % SparseStorage::page_size},
       is_writable_{spec.is_writable},
       timing_{spec.timing->clone()},
       peak_rates_{timing_->peak_rate(Direction::read), timing_->peak_rate(Direction::write)},
@@ -16,6 +17,12 @@ Memory::Memory(const sc_core::sc_module_name& name, const MemorySpec& spec)
 
 bool Memory::holds(Address address, Bytes size) const {
   return address >= 0 && size.count <= size_.count - address;
+}
+
+std::span<char> Memory::bytes_from(Address address) {
+  const int64_t offset = (address + skew_) % SparseStorage::page_size;
+  const int64_t count = std::min(SparseStorage::page_size - offset, size_.count - address);
+  return {storage_.page_of(address + skew_) + offset, static_cast<std::size_t>(count)};
 }
 
 void Memory::transport(const Transaction& transaction, sc_core::sc_time& delay) {
@@ -78,10 +85,12 @@ bool Memory::grant_dmi(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
   if (!offers_dmi()) {
     return false;
   }
-  const Address first = address - address % SparseStorage::page_size;
-  dmi.set_dmi_ptr(reinterpret_cast<unsigned char*>(storage_.page_of(address)));
+  const Address first =
+      std::max<Address>(address - (address + skew_) % SparseStorage::page_size, 0);
+  const std::span<char> page = bytes_from(first);
+  dmi.set_dmi_ptr(reinterpret_cast<unsigned char*>(page.data()));
   dmi.set_start_address(first);
-  dmi.set_end_address(std::min(first + SparseStorage::page_size, size_.count) - 1);
+  dmi.set_end_address(first + std::ssize(page) - 1);
   dmi.set_read_latency(to_sc_time(*time_per_byte_));
   dmi.set_write_latency(dmi.get_read_latency());
   if (is_writable_) {

@@ -19,11 +19,18 @@ class Memory : public TargetModule {
 
   [[nodiscard]] virtual RtlAccount rtl_account() const { return {}; }
 
+  // Reads or writes bytes that the memory holds, in no time and without counting them.
+  void move_bytes(Address address, std::span<char> bytes, Direction direction) {
+    access(address, bytes, direction);
+  }
+  // The stored bytes from an address to the end of its page. A memory in RTL offers none.
+  [[nodiscard]] virtual std::span<char> bytes_from(Address address);
+
  protected:
   // A memory that runs as RTL overrides the timing and the storage.
   virtual Service serve(Duration now, const Bursts& bursts) { return timing_->serve(now, bursts); }
   virtual void access(Address address, std::span<char> bytes, Direction direction) {
-    storage_.access(address, bytes, direction);
+    storage_.access(address + skew_, bytes, direction);
   }
 
  private:
@@ -34,6 +41,7 @@ class Memory : public TargetModule {
   [[nodiscard]] bool offers_dmi() const;
 
   Bytes size_;
+  Address skew_;  // It makes the pages of the storage fall on those of the chip's addresses.
   bool is_writable_;
   std::unique_ptr<MemoryTiming> timing_;
   std::array<Bandwidth, 2> peak_rates_;  // By Direction.

@@ -1,5 +1,8 @@
 #include "models/spec/load.h"
 
+#include <functional>
+
+#include "models/spec/loading/code/code_parts.h"
 #include "models/spec/loading/document.h"
 #include "models/spec/loading/flash_clock.h"
 #include "models/spec/loading/memory_map.h"
@@ -47,10 +50,7 @@ class Reader {
     for (const YamlNode& node : parts("memories")) {
       read_memory(node);
     }
-    for (const YamlNode& node : parts("caches")) {
-      add_cache(settled(node, "caches"));
-    }
-    link_caches();
+    read_caches();
     place_traffic();
     if (options_.overheads_of) {
       platform_.overheads = options_.overheads_of(platform_);
@@ -348,7 +348,7 @@ class Reader {
                                 : system_clock_;
     const Keys keys{node,
                     {"kind", "part", "base", "size", "grows", "bus", "max_clock", "energy", "area",
-                     "on_chip", "rtl"},
+                     "on_chip", "rtl", "holds", "uncached_base"},
                     clock};
     std::shared_ptr<const MemoryTiming> timing = kind.read(keys);
     MemorySpec memory{
@@ -375,7 +375,26 @@ class Reader {
                                               memory.name, to_string(keys.clock()),
                                               node.at("max_clock").text()));
     }
-    platform_.memories.push_back(std::move(memory));
+    memory.uncached_base = read_uncached_base(node);
+    if (keys.has("holds")) {
+      static_cast<void>(node.at("holds").choice({"code"}));
+    }
+    (holds_only_code(node) ? platform_.code_memories : platform_.memories)
+        .push_back(std::move(memory));
+  }
+
+  // Parts that hold only code are numbered after the others, and are then set aside.
+  void read_caches() {
+    const int data_memories = size_of(platform_.memories);
+    platform_.memories.insert(platform_.memories.end(), platform_.code_memories.begin(),
+                              platform_.code_memories.end());
+    std::vector<YamlNode> nodes = parts("caches");
+    std::stable_partition(nodes.begin(), nodes.end(), std::not_fn(holds_only_code));
+    for (const YamlNode& node : nodes) {
+      add_cache(settled(node, "caches"));
+    }
+    link_caches();
+    set_code_parts_aside(platform_, nodes, data_memories);
   }
 
   void add_cache(const YamlNode& node) {
@@ -395,7 +414,7 @@ class Reader {
     }
     for (const int engine : cache.engines) {
       for (const int memory : cache.memories) {
-        if (const std::optional<int> other = platform_.cache_between(engine, memory)) {
+        if (const std::optional<int> other = rival_cache(platform_, cache, engine, memory)) {
           node.complain(
               fmt::format("cache '{}' stands between '{}' and '{}' already; for a second level, "
                           "name it as the first one's 'next' and leave that engine out",

@@ -145,7 +145,8 @@ std::vector<int> Platform::caches_on_way(int engine, int memory) const {
 
 std::optional<int> Platform::cache_between(int engine, int memory) const {
   for (int index = 0; index < size_of(caches); ++index) {
-    if (contains(caches[index].engines, engine) && contains(caches[index].memories, memory)) {
+    if (caches[index].holds != CacheSpec::Holds::code && contains(caches[index].engines, engine) &&
+        contains(caches[index].memories, memory)) {
       return index;
     }
   }

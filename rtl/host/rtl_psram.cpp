@@ -31,6 +31,7 @@ class RtlPsram final : public Memory {
                         }} {}
 
   [[nodiscard]] RtlAccount rtl_account() const override { return {timed_cycles_, timed_->fault()}; }
+  [[nodiscard]] std::span<char> bytes_from(Address /*address*/) override { return {}; }
 
  private:
   Service serve(Duration now, const Bursts& bursts) override {

@@ -24,6 +24,23 @@ int levels_from(const Platform& platform, int index) {
   return levels;
 }
 
+// Adds the caches that a core's fetches reach from a code cache. No socket may be left unbound, so
+// a cache is used only if something leads to it.
+void add_way_of_code(const Platform& platform, int index, std::set<int>& used) {
+  const CacheSpec& first = platform.caches[index];
+  const auto core = std::ranges::find_if(
+      platform.engines, [](const EngineSpec& engine) { return engine.mcu() != nullptr; });
+  if (!contains(first.engines, static_cast<int>(core - platform.engines.begin()))) {
+    return;
+  }
+  for (const int memory : first.memories) {
+    for (std::optional<int> cache = index; cache;
+         cache = cache_behind(platform.caches, *cache, memory)) {
+      used.insert(*cache);
+    }
+  }
+}
+
 }  // namespace
 
 Chip::Chip(const sc_core::sc_module_name& name, const Platform& platform,
@@ -59,6 +76,16 @@ Router& Chip::add_router() {
   return *routers_.emplace_back(std::make_unique<Router>(module_name("router")));
 }
 
+Router& Chip::router_past_caches() {
+  if (router_past_caches_ == nullptr) {
+    router_past_caches_ = &add_router();
+    for (int memory = 0; memory < size_of(memories_); ++memory) {
+      route_past_caches(*router_past_caches_, memory);
+    }
+  }
+  return *router_past_caches_;
+}
+
 void Chip::add_bus(int index) {
   Router* devices = nullptr;
   for (int memory = 0; memory < size_of(memories_); ++memory) {
@@ -92,6 +119,11 @@ void Chip::add_caches() {
       used.insert(on_way.begin(), on_way.end());
     }
   }
+  for (int index = 0; index < size_of(caches_); ++index) {
+    if (platform_.caches[index].holds == CacheSpec::Holds::code) {
+      add_way_of_code(platform_, index, used);
+    }
+  }
   for (const int index : used) {
     caches_[index] = std::make_unique<Cache>(module_name("cache"), platform_.caches[index]);
   }
@@ -119,6 +151,7 @@ void Chip::connect_cache(int index) {
 
 void Chip::add_engine(int index, const Coalescer& coalescer) {
   Router& router = add_router();
+  engine_routers_.push_back(&router);
   for (int memory = 0; memory < size_of(memories_); ++memory) {
     const MemorySpec& spec = platform_.memories[memory];
     const std::vector<int> own = platform_.caches_on_way(index, memory);
@@ -126,6 +159,7 @@ void Chip::add_engine(int index, const Coalescer& coalescer) {
     std::vector<Cache*> others;
     for (const int cache : nearest_first_) {
       if (!contains(own, cache) && spec.is_writable &&
+          platform_.caches[cache].holds != CacheSpec::Holds::code &&
           contains(platform_.caches[cache].memories, memory)) {
         others.push_back(caches_[cache].get());
       }

@@ -24,6 +24,12 @@ class Chip : public sc_core::sc_module {
        const rtl::RtlBlocks* rtl);
 
   [[nodiscard]] Engine& engine(int index) { return *engines_[index]; }
+  [[nodiscard]] Memory& memory(int index) { return *memories_[index]; }
+  [[nodiscard]] Cache& cache(int index) { return *caches_[index]; }
+
+  // The instruction-set simulator binds its own sockets to these two, during elaboration.
+  [[nodiscard]] Router& router_of(int engine) { return *engine_routers_[engine]; }
+  Router& router_past_caches();
 
   [[nodiscard]] const std::vector<std::unique_ptr<TrafficSource>>& traffic() const {
     return traffic_;
@@ -51,6 +57,8 @@ class Chip : public sc_core::sc_module {
   std::vector<std::unique_ptr<Engine>> engines_;
   std::vector<std::unique_ptr<TrafficSource>> traffic_;
   std::vector<std::unique_ptr<Router>> routers_;
+  std::vector<Router*> engine_routers_;
+  Router* router_past_caches_ = nullptr;
 };
 
 }  // namespace spillway::sim

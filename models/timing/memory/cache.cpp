@@ -7,7 +7,7 @@ namespace spillway::inline hw {
 
 CacheSpec read_cache(const Keys& keys) {
   keys.allow({"size", "line", "ways", "width", "replacement", "clock", "miss_cycles",
-              "early_restart", "chains", "energy"});
+              "early_restart", "chains", "holds", "prefetch", "energy"});
   CacheSpec cache{
       .name = keys.node().name,
       .size = keys.size("size"),
@@ -21,6 +21,14 @@ CacheSpec read_cache(const Keys& keys) {
       .restarts_early = keys.optional_flag("early_restart"),
       .chains = keys.optional_flag("chains"),
       .energy = read_energy(keys.node(), {"read", "write"})};
+  if (keys.has("holds")) {
+    cache.holds =
+        static_cast<CacheSpec::Holds>(keys.node().at("holds").choice({"data", "code", "both"}));
+  }
+  cache.prefetches = keys.optional_flag("prefetch");
+  if (cache.prefetches && cache.holds != CacheSpec::Holds::code) {
+    keys.node().at("prefetch").complain("is only for a cache with 'holds: code'");
+  }
   const int64_t set_bytes = cache.line.count * cache.ways;
   constexpr int64_t max_lines = 1 << 22;
   if (cache.size.count % set_bytes != 0 || !is_power_of_two(cache.size.count / set_bytes) ||
