@@ -17,10 +17,11 @@ spillway_component(readers NAMESPACE readers
   USES passes LINKS OnnxProto ${FLATBUFFERS_LIBRARY})
 
 # Hardware.
-spillway_component(timing NAMESPACE hw FOLDERS models/timing USES work)
+spillway_component(design NAMESPACE iss FOLDERS models/iss/design USES support)
+spillway_component(timing NAMESPACE hw FOLDERS models/timing USES work design)
 spillway_component(spec NAMESPACE hw FOLDERS models/spec USES timing)
 spillway_component(models NAMESPACE hw FOLDERS models USES spec EXPOSES PkgConfig::SystemC)
-spillway_component(iss NAMESPACE iss FOLDERS models/iss USES support LINKS PkgConfig::Elf)
+spillway_component(iss NAMESPACE iss FOLDERS models/iss USES design LINKS PkgConfig::Elf)
 spillway_component(rtl NAMESPACE rtl FOLDERS rtl/host USES models LINKS ${CMAKE_DL_LIBS})
 
 # Plans. The checker cannot reach a planner, and a runtime's model knows no platforms or plans.

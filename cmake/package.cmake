@@ -9,7 +9,7 @@ endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/spillway)
 set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/spillway)
-foreach(component support work timing spec models)
+foreach(component support work design timing spec models)
   if(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
     # So that any linker can use them.
     target_compile_options(spillway_${component} PRIVATE -ffat-lto-objects)

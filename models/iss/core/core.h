@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "models/iss/core/cycle_table.h"
 #include "models/iss/core/port.h"
 #include "models/iss/core/state.h"
+#include "models/iss/design/cycle_table.h"
 
 namespace spillway::iss {
 

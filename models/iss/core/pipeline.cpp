@@ -52,7 +52,11 @@ bool is_single_load(InstructionClass kind) {
 
 int Pipeline::operands_ready(const Usage& next) const {
   int ready = 0;
-  for (RegisterSet rest = next.reads | (next.addends & ~products_); rest != 0; rest &= rest - 1) {
+  // An integer that is stored is needed a stage later than an address.
+  const bool stores =
+      next.kind == InstructionClass::store || next.kind == InstructionClass::store_indexed;
+  const RegisterSet needed = stores ? next.addresses : next.reads | (next.addends & ~products_);
+  for (RegisterSet rest = needed; rest != 0; rest &= rest - 1) {
     ready = std::max(ready, ready_[std::countr_zero(rest)]);
   }
   if ((next.addresses & last_.writes) != 0 && last_.addresses == 0 && !is_single_load(last_.kind)) {
@@ -81,8 +85,8 @@ bool Pipeline::pairs(const Usage& next) const {
   }
   if (table_.dual_issue == DualIssue::limited) {
     using enum InstructionClass;
-    return last_.size == 2 && next.size == 2 && last_.kind == alu &&
-           (next.kind == alu || next.kind == hint || next.kind == branch);
+    return last_.size == 2 && next.size == 2 &&
+           (next.kind == hint || (next.kind == branch && last_.kind != alu));
   }
   const Unit first = unit_of(last_.kind);
   const Unit second = unit_of(next.kind);
@@ -100,8 +104,9 @@ Pipeline::Slot Pipeline::issue(const Usage& next) {
   for (RegisterSet rest = next.writes; rest != 0; rest &= rest - 1) {
     ready_[std::countr_zero(rest)] = clock_ + table_[next.kind].result_delay;
   }
-  const bool multiplies = unit_of(next.kind) == Unit::multiplier || next.addends != 0;
-  products_ = multiplies ? products_ | next.writes : products_ & ~next.writes;
+  const bool can_be_added_at_once = unit_of(next.kind) == Unit::multiplier || next.addends != 0 ||
+                                    next.kind == InstructionClass::load;
+  products_ = can_be_added_at_once ? products_ | next.writes : products_ & ~next.writes;
   has_room_ = slot.cycles == 1;
   last_ = next;
   return slot;

@@ -5,8 +5,8 @@
 #include <array>
 #include <cstdint>
 
-#include "models/iss/core/cycle_table.h"
 #include "models/iss/decode/instruction.h"
+#include "models/iss/design/cycle_table.h"
 
 namespace spillway::iss::thumb {
 

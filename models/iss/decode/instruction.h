@@ -21,8 +21,8 @@
 #include <string_view>
 #include <vector>
 
-#include "models/iss/core/cycle_table.h"
 #include "models/iss/core/state.h"
+#include "models/iss/design/cycle_table.h"
 #include "models/iss/execute/op.h"
 
 namespace spillway::iss::thumb {

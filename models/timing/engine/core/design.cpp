@@ -1,34 +1,10 @@
 #include "models/timing/engine/core/design.h"
 
+#include "models/iss/design/reading.h"
 #include "models/timing/keys.h"
 
 namespace spillway::inline hw {
 namespace {
-
-constexpr int64_t most_table_cycles = 1000;
-
-struct TableCount {
-  std::string_view key;
-  int iss::CycleTable::*member;
-  int64_t least = 0;
-};
-
-constexpr auto table_counts = std::to_array<TableCount>({
-    {"refill", &iss::CycleTable::refill},
-    {"refill_indirect", &iss::CycleTable::refill_indirect},
-    {"refill_loaded", &iss::CycleTable::refill_loaded},
-    {"refill_unaligned", &iss::CycleTable::refill_unaligned},
-    {"mispredict", &iss::CycleTable::mispredict},
-    {"pipelined_saving", &iss::CycleTable::pipelined_saving},
-    {"address_delay", &iss::CycleTable::address_delay},
-    {"unaligned", &iss::CycleTable::unaligned},
-    {"words_per_cycle", &iss::CycleTable::words_per_cycle, 1},
-    {"divide_bits_per_cycle", &iss::CycleTable::divide_bits_per_cycle},
-    {"divide_most", &iss::CycleTable::divide_most, 1},
-    {"exception_entry", &iss::CycleTable::exception_entry},
-    {"exception_return", &iss::CycleTable::exception_return},
-    {"tail_chain", &iss::CycleTable::tail_chain},
-});
 
 // A map may start from a `part`, and change some of its figures.
 YamlNode table_at(const YamlNode& reference, const InputFiles& files) {
@@ -40,50 +16,6 @@ YamlNode table_at(const YamlNode& reference, const InputFiles& files) {
   }
   if (reference.is_map()) {
     table.merge(reference);
-  }
-  Names keys{"kind",         "part",     "pipeline",   "cycles",
-             "result_delay", "folds_it", "dual_issue", "approximate"};
-  for (const TableCount& count : table_counts) {
-    keys.emplace_back(count.key);
-  }
-  table.allow_only(keys);
-  return table;
-}
-
-void read_prices(const YamlNode& node, iss::CycleTable& table) {
-  const Names classes(iss::instruction_class_names.begin(), iss::instruction_class_names.end());
-  const YamlNode* delays = node.find("result_delay");
-  const YamlNode& cycles = node.at("cycles");
-  cycles.allow_only(classes);
-  if (delays != nullptr) {
-    delays->allow_only(classes);
-  }
-  for (std::size_t index = 0; index < classes.size(); ++index) {
-    const std::string& name = classes[index];
-    iss::Price& price = table.prices.at(index);
-    // A list's words come on top, so it alone may cost nothing more.
-    const int64_t least = name.ends_with("_multiple") ? 0 : 1;
-    if (const YamlNode* given = cycles.find(name)) {
-      price.cycles = static_cast<int>(given->integer(least, most_table_cycles));
-    }
-    if (const YamlNode* given = delays != nullptr ? delays->find(name) : nullptr) {
-      price.result_delay = static_cast<int>(given->integer(0, most_table_cycles));
-    }
-  }
-}
-
-iss::CycleTable read_table(const YamlNode& node) {
-  iss::CycleTable table;
-  read_prices(node, table);
-  for (const TableCount& count : table_counts) {
-    if (const YamlNode* given = node.find(count.key)) {
-      table.*count.member = static_cast<int>(given->integer(count.least, most_table_cycles));
-    }
-  }
-  table.divide_most = std::max(table.divide_most, table[iss::InstructionClass::divide].cycles);
-  table.folds_it = Keys{node, {}, {}}.optional_flag("folds_it");
-  if (const YamlNode* given = node.find("dual_issue")) {
-    table.dual_issue = static_cast<iss::DualIssue>(given->choice({"none", "limited", "full"}));
   }
   return table;
 }
@@ -133,11 +65,11 @@ std::shared_ptr<const CoreDesign> read_core_design(const YamlNode& core, const I
   const YamlNode table = table_at(*reference, files);
   CoreDesign design;
   design.features = read_features(core);
-  design.table = read_table(table);
+  design.table = iss::read_cycle_table(table);
   design.pipeline = table.at("pipeline").name_among(pipeline_names());
   YamlNode usual = table.at("pipeline");
   usual.scalar = design.pipeline + "-cycles";
-  design.usual_table = read_table(table_at(usual, files));
+  design.usual_table = iss::read_cycle_table(table_at(usual, files));
   if (const YamlNode* reason = table.find("approximate")) {
     design.is_approximate = true;
     design.caveats.push_back(

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "models/iss/core/cycle_table.h"
-#include "models/iss/core/state.h"
+#include "models/iss/design/cycle_table.h"
+#include "models/iss/design/features.h"
 #include "support/formats/yaml.h"
 
 namespace spillway::inline hw {

@@ -87,15 +87,15 @@ constexpr auto instruction_class_names = std::to_array<std::string_view>({"alu",
 struct Price {
   // Until the next instruction can start, if it does not need the result.
   int cycles = 1;
-  // How much longer an instruction that needs the result must wait. A product that is only added
-  // to by the next multiplication does not wait.
+  // How much longer an instruction that needs the result must wait. A product or a loaded value
+  // that the next multiplication only adds to does not wait, nor does an integer that is stored.
   int result_delay = 0;
 };
 
 enum class DualIssue : std::uint8_t {
   none,
-  // As on the Cortex-M33: a 16-bit `alu` instruction, hint or branch starts together with a 16-bit
-  // `alu` instruction before it, if it does not need its result.
+  // As on the Cortex-M33: a 16-bit hint starts together with a 16-bit instruction before it. So
+  // does a 16-bit branch, but not after an `alu` instruction, which is taken to set its flags.
   limited,
   // As on the Cortex-M7: two independent neighbours of one cycle each start together, unless both
   // multiply, both store, both are `simd` or `alu_shifted`, or both are floating-point arithmetic.
