@@ -44,9 +44,10 @@ spillway_component(report NAMESPACE report FOLDERS sim/report USES support)
 spillway_component(engine NAMESPACE sim FOLDERS sim/engine sim/engine/firmware
   USES cost reference rtl iss)
 spillway_component(codegen NAMESPACE codegen FOLDERS sim/codegen USES firmware reference)
+spillway_component(cross NAMESPACE cross FOLDERS sim/cross USES codegen engine)
 spillway_component(imports NAMESPACE imports FOLDERS sim/imports USES analysis report
   LINKS ${FDT_LIBRARY} PkgConfig::Re2)
-spillway_component(study NAMESPACE study FOLDERS sim/study USES engine imports)
+spillway_component(study NAMESPACE study FOLDERS sim/study USES cross imports)
 spillway_component(options NAMESPACE options FOLDERS sim/options USES study LINKS CLI11::CLI11)
 spillway_component(scenario NAMESPACE scenario FOLDERS sim/scenario USES options)
 
@@ -54,6 +55,7 @@ spillway_component(scenario NAMESPACE scenario FOLDERS sim/scenario USES options
 spillway_component(run NAMESPACE run FOLDERS sim/run sim/run/scenario USES scenario)
 spillway_component(advise NAMESPACE advise FOLDERS sim/advise USES run)
 spillway_component(compile NAMESPACE compile FOLDERS sim/compile USES run codegen)
+spillway_component(exec NAMESPACE exec FOLDERS sim/exec USES run)
 spillway_component(diagnose NAMESPACE imports FOLDERS sim/imports/diagnose sim/imports/replay
   USES options)
 spillway_component(probe NAMESPACE probe FOLDERS sim/probe USES options)
@@ -64,4 +66,4 @@ spillway_component(sweep NAMESPACE sweep FOLDERS sim/sweep USES run
 spillway_component(regress NAMESPACE regress FOLDERS sim/regress USES sweep
   LINKS pugixml::pugixml)
 spillway_component(cli NAMESPACE cli FOLDERS sim/cli
-  USES advise compile diagnose calibrate regress)
+  USES advise compile exec diagnose calibrate regress)

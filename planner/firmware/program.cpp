@@ -66,6 +66,7 @@ Program program_of(const Graph& graph, const Plan& plan) {
         ++program.copies;
       }
       of_stage.push_back(call);
+      program.call_commands.push_back(issue.command);
     }
   }
   end_stage();

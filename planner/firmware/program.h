@@ -17,6 +17,7 @@ struct Program {
   std::vector<Parameters> parameters;  // They lie one after another.
   int64_t calls = 0;                   // The calls in one inference, copies included.
   int64_t copies = 0;
+  std::vector<CommandId> call_commands;  // The command that each of those calls is part of.
 
   [[nodiscard]] Bytes parameter_bytes() const;
 };

@@ -7,6 +7,7 @@
 
 #include "rtl/host/design.h"
 #include "support/digest.h"
+#include "support/files/build_cache.h"
 #include "support/files/files.h"
 #include "support/processes/process.h"
 
@@ -18,21 +19,7 @@ namespace fs = std::filesystem;
 constexpr Bytes largest_build_product{1 << 30};
 
 fs::path cache_folder() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return fs::path{value != nullptr ? value : ""};
-  };
-  const fs::path folder = !variable("SPILLWAY_CACHE").empty() ? variable("SPILLWAY_CACHE")
-                          : !variable("XDG_CACHE_HOME").empty()
-                              ? variable("XDG_CACHE_HOME") / "spillway"
-                              : variable("HOME") / ".cache/spillway";
-  std::error_code error;
-  fs::create_directories(folder / "rtl", error);
-  if (error) {
-    reject("{}: cannot keep builds there: {}; set SPILLWAY_CACHE to another folder",
-           folder.string(), error.message());
-  }
-  return fs::absolute(folder / "rtl");
+  return build_cache("rtl");
 }
 
 std::string first_error_in(const std::string& output) {

@@ -76,9 +76,9 @@ options::FlagValues flags_in_cell(const std::string& cell, options::Flags flags)
   const auto is_output = [&own](const options::Flag& flag) {
     return flag.names_output_file() && own.has(flag.name());
   };
-  if (own.has("--json") || own.has("--verify") || own.has("--rtl") ||
+  if (own.has("--json") || own.has("--verify") || own.has("--rtl") || own.has("--iss") ||
       std::any_of(flags.begin(), flags.end(), is_output)) {
-    reject("outputs, --verify and --rtl have no place here");
+    reject("outputs, --iss, --verify and --rtl have no place here");
   }
   return own;
 }

@@ -9,6 +9,7 @@
 #include "sim/advise/command.h"
 #include "sim/calibrate/command.h"
 #include "sim/compile/command.h"
+#include "sim/exec/command.h"
 #include "sim/imports/diagnose/command.h"
 #include "sim/imports/replay/command.h"
 #include "sim/probe/command.h"
@@ -77,6 +78,7 @@ const std::vector<options::Command>& commands() {
       run::run_command(),
       advise::advise_command(),
       compile::compile_command(),
+      exec::exec_command(),
       run::check_command(),
       sweep::sweep_command(),
       regress::regress_command(),

@@ -1,42 +1,7 @@
 #include "sim/codegen/examples.h"
 
-#include <cmath>
-
 namespace spillway::codegen {
 namespace {
-
-// These are the tolerances of docs/verify.md.
-constexpr double float_tolerance = 1e-4;
-constexpr double step_tolerance = 2;
-
-// TFLite's integer kernels are defined to the last bit.
-bool is_exact(const Graph& graph) {
-  return std::ranges::all_of(graph.operators, [&graph](const Operator& op) {
-    const auto has_floats = [&graph](TensorId id) { return is_float(graph.tensors[id].type); };
-    const bool is_float_arithmetic =
-        std::ranges::any_of(op.inputs, has_floats) && std::ranges::any_of(op.outputs, has_floats);
-    return op.is_view || (graph.tflite_file != nullptr && !op.is_custom && !is_float_arithmetic);
-  });
-}
-
-double tolerance_of(const KnownValues& known, int output) {
-  const Tensor& tensor = known.graph.tensors[known.graph.outputs[output]];
-  if (is_exact(known.graph)) {
-    return 0;
-  }
-  if (tensor.type != DataType::float32) {
-    return tensor.is_scaled() && bits_of(tensor.type) <= 16 ? step_tolerance : 0;
-  }
-  double largest = 0;
-  for (const KnownRun& run : known.runs) {
-    for (const double value :
-         decode_values(run.outputs[output], tensor.type, volume(tensor.shape))) {
-      largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
-    }
-  }
-  // Zero must still equal minus zero.
-  return std::max(largest * float_tolerance, 1e-30);
-}
 
 // Adds the array of an input's or an output's bytes, and its entry in the list of its kind.
 void add_known(const std::string& kind, int index, const Tensor& tensor, const std::string& bytes,

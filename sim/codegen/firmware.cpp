@@ -63,7 +63,7 @@ class Generator {
 
   Firmware generate() && {
     add(name_ + ".h", name_, filled("model.h", header_fields()));
-    add(name_ + ".c", name_, filled("model.c", source_fields()));
+    add(name_ + ".c", name_, filled("model.c", source_fields(true)));
     add_runtime();
     add(name_ + "_data.c", name_, filled("data.c", data_fields()));
     if (options_.has_self_test) {
@@ -74,6 +74,19 @@ class Generator {
     add_qemu();
     add_build_files();
     return std::move(made_);
+  }
+
+  FirmwareParts generate_parts() && {
+    add(name_ + ".h", name_, filled("model.h", header_fields()));
+    add(name_ + ".c", name_, filled("model.c", source_fields(false)));
+    add_kernel_files();
+    add_runtime();
+    FirmwareParts parts{.files = std::move(made_.files), .sizes = made_.sizes};
+    parts.call_commands = std::move(program_.call_commands);
+    for (const Array& array : arrays()) {
+      parts.arrays.push_back({name_ + "_" + array.name, std::string{array.bytes}});
+    }
+    return parts;
   }
 
  private:
@@ -232,15 +245,20 @@ class Generator {
     }
   }
 
-  [[nodiscard]] Fields source_fields() const {
+  [[nodiscard]] Fields source_fields(bool holds_kernels) const {
     Fields fields = common_;
     std::set<std::string> headers{"spw_run.h"};
     for (const std::string& kernel : program_.kernels) {
-      headers.insert(header_of_kernel(kernel));
+      if (holds_kernels) {
+        headers.insert(header_of_kernel(kernel));
+      }
       fields["kernels"] += "    " + kernel + ",\n";
     }
     for (const std::string& header : headers) {
       fields["includes"] += "#include \"" + header + "\"\n";
+    }
+    for (const std::string& kernel : holds_kernels ? Names{} : program_.kernels) {
+      fields["includes"] += "void " + kernel + "(const spw_call_t *call);\n";
     }
     fields.insert({{"kernels", "    NULL,\n"},
                    {"first_item", std::to_string(program_.first_item)},
@@ -252,6 +270,21 @@ class Generator {
                    {"output_cases", cases_of(plan_.outputs)}});
     add_first_states(fields);
     return fields;
+  }
+
+  // A kernel is static, so only the assembler can let another file call it.
+  void add_kernel_files() {
+    std::map<std::string, std::string> exports;
+    for (const std::string& kernel : std::set(program_.kernels.begin(), program_.kernels.end())) {
+      exports[header_of_kernel(kernel)] += fmt::format(
+          "__attribute__((used)) static const spw_kernel_t {0}_kept = {0};\n"
+          "__asm__(\".globl {0}\");\n",
+          kernel);
+    }
+    for (const auto& [header, text] : exports) {
+      made_.files.push_back(
+          {replace_all(header, ".h", ".c"), fmt::format("#include \"{}\"\n{}", header, text)});
+    }
   }
 
   // Adds the headers that the files so far include.
@@ -315,6 +348,11 @@ Firmware generate(const Graph& graph, const Platform& platform, const Plan& plan
                   const Options& options) {
   check_name(options.name);
   return Generator{graph, platform, plan, options}.generate();
+}
+
+FirmwareParts generate_parts(const Graph& graph, const Platform& platform, const Plan& plan) {
+  const Options options{.has_self_test = false};
+  return Generator{graph, platform, plan, options}.generate_parts();
 }
 
 std::string signature(const std::string& name) {

@@ -42,6 +42,24 @@ struct Firmware {
 Firmware generate(const Graph& graph, const Platform& platform, const Plan& plan,
                   const Options& options);
 
+// One of the constant arrays, under its name in C.
+struct DataArray {
+  std::string symbol;
+  std::string bytes;
+};
+
+// The same firmware in a form that is quick to build again. Each header of kernels is compiled
+// alone, so other plans and models can reuse it, and the arrays are loaded as they are.
+struct FirmwareParts {
+  std::vector<File> files;
+  std::vector<DataArray> arrays;  // The weights come first.
+  Sizes sizes;
+  std::vector<CommandId> call_commands;  // The command that each call of the table is part of.
+};
+
+// The model's name is `net`.
+FirmwareParts generate_parts(const Graph& graph, const Platform& platform, const Plan& plan);
+
 // The words in the first line of a generated file that say whose it is. A file that all the models
 // in a folder share has no model's name.
 std::string signature(const std::string& name);

@@ -1,13 +1,18 @@
 #include "sim/codegen/known_values.h"
 
+#include <cmath>
+
 #include "workloads/graph/analyses/state.h"
-#include "workloads/reference/evaluation.h"
 
 namespace spillway::codegen {
 namespace {
 
 // A streaming model's state takes a few inferences to reach its outputs.
 constexpr int runs_with_state = 8;
+
+// These are the tolerances of docs/verify.md.
+constexpr double float_tolerance = 1e-4;
+constexpr double step_tolerance = 2;
 
 bool lacks_scales(const Graph& graph) {
   return std::ranges::any_of(graph.tensors, [](const Tensor& tensor) {
@@ -37,17 +42,6 @@ std::map<TensorId, std::string> first_states_of(const Graph& graph) {
   return states;
 }
 
-KnownRun run_of(const reference::Evaluation& evaluation) {
-  KnownRun run;
-  for (const TensorId id : evaluation.graph.inputs) {
-    run.inputs.emplace_back(evaluation.bytes(id));
-  }
-  for (const TensorId id : evaluation.graph.outputs) {
-    run.outputs.emplace_back(evaluation.bytes(id));
-  }
-  return run;
-}
-
 KnownValues evaluated(const Graph& graph, bool wants_runs) {
   reference::check_computable(graph);
   reference::Evaluation evaluation = reference::evaluate(graph, {}, 0);
@@ -68,6 +62,45 @@ KnownValues evaluated(const Graph& graph, bool wants_runs) {
 }
 
 }  // namespace
+
+KnownRun run_of(const reference::Evaluation& evaluation) {
+  KnownRun run;
+  for (const TensorId id : evaluation.graph.inputs) {
+    run.inputs.emplace_back(evaluation.bytes(id));
+  }
+  for (const TensorId id : evaluation.graph.outputs) {
+    run.outputs.emplace_back(evaluation.bytes(id));
+  }
+  return run;
+}
+
+bool is_exact(const Graph& graph) {
+  return std::ranges::all_of(graph.operators, [&graph](const Operator& op) {
+    const auto has_floats = [&graph](TensorId id) { return is_float(graph.tensors[id].type); };
+    const bool is_float_arithmetic =
+        std::ranges::any_of(op.inputs, has_floats) && std::ranges::any_of(op.outputs, has_floats);
+    return op.is_view || (graph.tflite_file != nullptr && !op.is_custom && !is_float_arithmetic);
+  });
+}
+
+double tolerance_of(const KnownValues& known, int output) {
+  const Tensor& tensor = known.graph.tensors[known.graph.outputs[output]];
+  if (is_exact(known.graph)) {
+    return 0;
+  }
+  if (tensor.type != DataType::float32) {
+    return tensor.is_scaled() && bits_of(tensor.type) <= 16 ? step_tolerance : 0;
+  }
+  double largest = 0;
+  for (const KnownRun& run : known.runs) {
+    for (const double value :
+         decode_values(run.outputs[output], tensor.type, volume(tensor.shape))) {
+      largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+    }
+  }
+  // Zero must still equal minus zero.
+  return std::max(largest * float_tolerance, 1e-30);
+}
 
 KnownValues known_values_of(const Graph& graph, bool wants_runs) {
   if (lacks_scales(graph)) {

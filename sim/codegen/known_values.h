@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "workloads/graph/graph.h"
+#include "workloads/reference/evaluation.h"
 
 namespace spillway::codegen {
 
@@ -22,6 +22,13 @@ struct KnownValues {
   std::vector<KnownRun> runs;  // Each starts from the state that the one before has left.
   std::string why_no_outputs;
 };
+
+KnownRun run_of(const reference::Evaluation& evaluation);
+
+// Whether firmware must give the very bits of the reference. TFLite defines its integer kernels so.
+bool is_exact(const Graph& graph);
+// How far a stored value of this output may be from the reference's.
+double tolerance_of(const KnownValues& known, int output);
 
 // The reference interpreter runs only if `wants_runs` is set, or if the model lacks scales.
 KnownValues known_values_of(const Graph& graph, bool wants_runs);

@@ -1,7 +1,5 @@
 #include "sim/compile/command.h"
 
-#include "models/spec/loading/document.h"
-#include "planner/plan/file/file.h"
 #include "sim/codegen/names.h"
 #include "sim/compile/folder.h"
 #include "sim/compile/report.h"
@@ -9,6 +7,7 @@
 #include "sim/run/report.h"
 #include "sim/run/saving.h"
 #include "sim/run/scenario/command.h"
+#include "sim/study/firmware/requirements.h"
 #include "support/files/files.h"
 
 namespace spillway::compile {
@@ -17,35 +16,6 @@ namespace {
 using options::Flag;
 using options::for_output;
 using options::Group;
-
-[[noreturn]] void refuse_runtime(const std::string& runtime) {
-  reject("compile writes firmware for the runtime {}, and not for {}", firmware_runtime, runtime);
-}
-
-// A file may describe a variant of our runtime, which only loading it shows.
-study::Request for_our_runtime(study::Request request) {
-  std::string& runtime = request.platform_options.runtime;
-  if (runtime.empty()) {
-    if (layer_of(request.platform_options.settings).find("runtime") == nullptr) {
-      runtime = firmware_runtime;
-    }
-  } else if (to_lower(runtime) != firmware_runtime &&
-             contains(built_in_runtimes(), to_lower(runtime))) {
-    at_place("--runtime", [&] { refuse_runtime(runtime); });
-  }
-  const Platform platform = study::platform_for({}, request.platform, request.platform_options);
-  if (!platform.runtime.is_firmware()) {
-    refuse_runtime(platform.runtime.name);
-  }
-  if (const auto* file = std::get_if<study::PlanFile>(&request.plan_source)) {
-    const std::string saved = read_plan_file(file->path, request.files()).runtime;
-    if (!saved.empty() && saved != platform.runtime.name) {
-      reject("{}: the plan was made for the runtime {}; make it again with --runtime {}",
-             file->path, saved, firmware_runtime);
-    }
-  }
-  return request;
-}
 
 codegen::Options options_of(const options::FlagValues& given, const study::Request& request) {
   codegen::Options chosen{.name = given.last("--name").value_or("net"),
@@ -64,7 +34,7 @@ options::Reply answer_compile(const options::FlagValues& given) {
     reject("-o: it must name a folder");
   }
   check_can_make_folder(folder);
-  request = for_our_runtime(std::move(request));
+  request = study::for_our_runtime(std::move(request), "compile writes");
   const codegen::Options chosen = options_of(given, request);
 
   study::Result result = study::run_study(request);

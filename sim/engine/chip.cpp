@@ -200,6 +200,12 @@ void Chip::write_back(Address address, Bytes size) {
   }
 }
 
+void Chip::empty_caches() {
+  for (const int cache : nearest_first_) {
+    caches_[cache]->tags().clean(0, Address{1} << 32, true);
+  }
+}
+
 void Chip::copy_counters(RunRecord& record) const {
   const auto take = [&record](const RtlAccount& account) {
     record.rtl_cycles.push_back(account.cycles);

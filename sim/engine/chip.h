@@ -38,6 +38,9 @@ class Chip : public sc_core::sc_module {
   // Returns when no cache holds a newer copy of these bytes than memory does.
   void write_back(Address address, Bytes size);
 
+  // Drops every line at once. That loses nothing, since the caches keep no bytes of their own here.
+  void empty_caches();
+
   void copy_counters(RunRecord& record) const;
 
  private:

@@ -64,6 +64,27 @@ void assign_rows(std::vector<StageTimes>& stages) {
   }
 }
 
+void set_up(Program& program, int frames, FunctionalModel* model) {
+  program.frames = frames;
+  program.functional_model = model;
+  for (Program& later : program.later_frames) {
+    later.functional_model = model;
+  }
+}
+
+// A run that is too short to have a steady state is followed by a longer one, for its times alone.
+SteadyState measure_steady_state(const Platform& platform, Program& program,
+                                 const Simulation& simulation) {
+  const int needed = min_steady_frames(program.frames_in_flight);
+  if (program.frames >= needed) {
+    return steady_state_of(platform, simulation.record);
+  }
+  set_up(program, needed, nullptr);
+  return steady_state_of(platform, execute(platform, program, simulation.exact));
+}
+
+}  // namespace
+
 std::vector<StageTimes> stage_times(const Plan& plan, const RunRecord& record) {
   std::vector<StageTimes> stages(plan.stages);
   std::vector<Duration> first_starts(plan.stages, longest_duration);  // These two leave out copies.
@@ -89,27 +110,6 @@ std::vector<StageTimes> stage_times(const Plan& plan, const RunRecord& record) {
   assign_rows(stages);
   return stages;
 }
-
-void set_up(Program& program, int frames, FunctionalModel* model) {
-  program.frames = frames;
-  program.functional_model = model;
-  for (Program& later : program.later_frames) {
-    later.functional_model = model;
-  }
-}
-
-// A run that is too short to have a steady state is followed by a longer one, for its times alone.
-SteadyState measure_steady_state(const Platform& platform, Program& program,
-                                 const Simulation& simulation) {
-  const int needed = min_steady_frames(program.frames_in_flight);
-  if (program.frames >= needed) {
-    return steady_state_of(platform, simulation.record);
-  }
-  set_up(program, needed, nullptr);
-  return steady_state_of(platform, execute(platform, program, simulation.exact));
-}
-
-}  // namespace
 
 std::string name_of(const Platform& platform, int engine, const StallCause& stall_cause) {
   if (stall_cause.kind == StallCause::Kind::decoder) {

@@ -40,6 +40,9 @@ struct StageTimes {
   [[nodiscard]] Duration time() const { return end - start; }
 };
 
+// Works out when each stage starts and ends, and leaves its critical path empty.
+std::vector<StageTimes> stage_times(const Plan& plan, const RunRecord& record);
+
 struct Simulation {
   bool exact = false;
   Duration latency;

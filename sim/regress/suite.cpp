@@ -136,7 +136,9 @@ class SuiteRun {
                                           const study::Request& request) const {
     study::Result result = study::run_study(request);
     CaseRecord record = case_record(request, result, gated_metrics(false));
-    if (result.simulation && !result.simulation->exact && wants_exact_run(name, record)) {
+    // Firmware takes the same time with --exact as without it.
+    if (result.simulation && !result.simulation->exact && !result.firmware &&
+        wants_exact_run(name, record)) {
       sim::SimulationOptions options = study::simulation_options(request, request.frames);
       options.exact = true;
       result.simulation = sim::simulate(result.graph, result.platform, result.plan(), options);

@@ -1,5 +1,7 @@
 #include "sim/run/command.h"
 
+#include <unistd.h>
+
 #include "planner/plan/file/file.h"
 #include "sim/options/table.h"
 #include "sim/run/report.h"
@@ -44,6 +46,7 @@ template <study::Depth depth>
 options::Reply answer_to_depth(const FlagValues& given) {
   study::Request request = options::request_of(given);
   request.depth = depth;
+  request.iss.shows_progress = isatty(STDERR_FILENO) != 0;
   if (scenario::is_scenario(request)) {
     return answer_scenario(given, request);
   }
@@ -148,7 +151,7 @@ options::Command run_command() {
   return {"run",
           "Plans, checks and simulates",
           {"mobilenetv2-int8 -m 64K+8M", "model.tflite -p esp32-s3 --verify --html run.html",
-           "doorbell.yaml -p stm32u575"},
+           "mlperf-kws -p stm32f446 --iss --verify", "doorbell.yaml -p stm32u575"},
           options::joined({options::model_command_flags(), flags_in(Group::platform),
                            flags_in(Group::saved_plan), flags_in(Group::planner),
                            flags_in(Group::plan_source), output_flags(), flags_in(Group::timing),

@@ -89,7 +89,7 @@ Json hardware_json(const Platform& platform, const sim::Simulation& simulation) 
   return sim;
 }
 
-std::string hardware_sections(const Platform& platform, const sim::Simulation& simulation) {
+std::string memory_section(const Platform& platform, const sim::Simulation& simulation) {
   const sim::RunRecord& record = simulation.record;
   const auto percent = [&simulation](Duration time) {
     return report::percent_text(ratio(time, simulation.latency));
@@ -121,6 +121,13 @@ std::string hardware_sections(const Platform& platform, const sim::Simulation& s
                           percent(record.buses[bus]), "bus of " + join(devices, " and ")});
     }
   }
+  return report::section("Memories", memories, "lrrrrl");
+}
+
+std::string hardware_sections(const Platform& platform, const sim::Simulation& simulation) {
+  const auto percent = [&simulation](Duration time) {
+    return report::percent_text(ratio(time, simulation.latency));
+  };
   std::vector<Names> engines{{"", "busy", "", "stalled", "", ""}};
   for (std::size_t i = 0; i < platform.engines.size(); ++i) {
     const sim::EngineTimes& times = simulation.engines[i];
@@ -128,8 +135,46 @@ std::string hardware_sections(const Platform& platform, const sim::Simulation& s
                        to_string(times.stall), percent(times.stall),
                        platform.engines[i].description()});
   }
-  return report::section("Memories", memories, "lrrrrl") +
-         report::section("Engines", engines, "lrrrrl");
+  return memory_section(platform, simulation) + report::section("Engines", engines, "lrrrrl");
+}
+
+Json energy_json(const sim::Energy& energy) {
+  Json items = Json::array();
+  for (const sim::EnergyItem& item : energy.items) {
+    items.push_back({{"part", item.part},
+                     {"use", energy_use_names[static_cast<std::size_t>(item.use)]},
+                     {"energy_j", item.joules},
+                     {"basis", item.source.empty() ? "assumed" : "sourced"},
+                     {"source", item.source.empty() ? Json{} : Json(item.source)}});
+  }
+  return {{"sourced_j", energy.sourced_joules()}, {"items", items}, {"unpriced", energy.unpriced}};
+}
+
+std::string energy_section(const Platform& platform, const sim::Simulation& simulation,
+                           const std::string& accuracy) {
+  const sim::Energy& energy = simulation.energy;
+  if (energy.joules == 0) {
+    return "";
+  }
+  std::vector<Names> rows;
+  for (const sim::EnergyItem& item : energy.items) {
+    if (rows.empty() || rows.back().front() != item.part) {
+      rows.push_back({item.part, ""});
+    }
+    std::string& uses = rows.back().back();
+    uses += fmt::format("{}{} {} ({})", uses.empty() ? "" : ", ",
+                        energy_use_names[static_cast<std::size_t>(item.use)],
+                        joules_text(item.joules), item.source.empty() ? "assumed" : "sourced");
+  }
+  rows.push_back(
+      {"in all", fmt::format("{}, or {}; {:.0f}% from sourced figures", joules_text(energy.joules),
+                             watts_text(energy.joules / to_seconds(simulation.latency)),
+                             100 * energy.sourced_joules() / energy.joules)});
+  if (platform.supply) {
+    rows.push_back({"supply", platform.supply->description()});
+  }
+  rows.push_back({"accuracy", accuracy});
+  return report::section("Energy", rows);
 }
 
 std::string traffic_section(const Platform& platform, const sim::RunRecord& record) {

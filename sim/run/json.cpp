@@ -5,6 +5,7 @@
 #include "planner/plan/frames/frames.h"
 #include "sim/imports/report.h"
 #include "sim/run/hardware.h"
+#include "sim/run/iss/firmware_report.h"
 #include "sim/run/notes.h"
 #include "sim/run/report.h"
 #include "sim/run/sections/accuracy.h"
@@ -17,6 +18,7 @@
 #include "sim/run/usage/usage.h"
 #include "sim/study/findings/caveats.h"
 #include "sim/study/findings/layers.h"
+#include "sim/study/firmware/firmware_run.h"
 #include "workloads/graph/analyses/constants.h"
 
 namespace spillway::run {
@@ -127,21 +129,12 @@ Json stages_json(const study::Result& result) {
       entry["bottleneck"] =
           times.critical_path.empty() ? Json{} : Json(sim::largest_of(times.critical_path));
     }
+    if (result.firmware) {
+      entry["model_time_s"] = to_seconds(result.firmware->formulas.stages[list.size()].time());
+    }
     list.push_back(std::move(entry));
   }
   return list;
-}
-
-Json energy_json(const sim::Energy& energy) {
-  Json items = Json::array();
-  for (const sim::EnergyItem& item : energy.items) {
-    items.push_back({{"part", item.part},
-                     {"use", energy_use_names[static_cast<std::size_t>(item.use)]},
-                     {"energy_j", item.joules},
-                     {"basis", item.source.empty() ? "assumed" : "sourced"},
-                     {"source", item.source.empty() ? Json{} : Json(item.source)}});
-  }
-  return {{"sourced_j", energy.sourced_joules()}, {"items", items}, {"unpriced", energy.unpriced}};
 }
 
 Json simulation_json(const study::Result& result) {
@@ -176,6 +169,10 @@ Json verify_json(const study::Result& result) {
     outputs.push_back({{"name", output.tensor.name},
                        {"elements", volume(output.tensor.shape)},
                        {"differing", output.differing}});
+    if (result.firmware) {
+      const study::OutputError& error = result.firmware->errors[outputs.size() - 1];
+      outputs.back().update({{"largest_error", error.largest}, {"tolerance", error.allowed}});
+    }
   }
   return {{"matches", verification.mismatch.empty()},
           {"frames", verification.frames},
@@ -221,6 +218,9 @@ Json result_json(const study::Result& result) {
   }
   if (result.simulation && result.simulation->steady) {
     report["sim"]["steady"] = steady_json(result);
+  }
+  if (result.firmware) {
+    report["iss"] = firmware_json(result);
   }
   if (result.rtl) {
     report["rtl"] = rtl_json(result);

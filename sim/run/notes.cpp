@@ -1,8 +1,10 @@
 #include "sim/run/notes.h"
 
+#include "sim/run/iss/core_report.h"
 #include "sim/run/sections/rtl.h"
 #include "sim/run/sparsity/sparsity_report.h"
 #include "sim/study/findings/caveats.h"
+#include "sim/study/firmware/firmware_run.h"
 #include "workloads/graph/analyses/constants.h"
 
 namespace spillway::run {
@@ -123,7 +125,11 @@ Names notices_of(const study::Result& result) {
     add(result.rtl ? rtl_notices(result) : Names{});
     note_idle_engines(platform, result.plan(), notices);
     note_online_softmax(result.plan(), notices);
-    note_copy_hooks(platform, result.plan(), notices);
+    if (result.firmware) {
+      add(core_notices(platform, result.firmware->program));
+    } else {
+      note_copy_hooks(platform, result.plan(), notices);
+    }
     if (result.simulation) {
       note_traffic(platform, *result.simulation, notices);
     }
@@ -176,10 +182,10 @@ Names omissions_of(const study::Result& result) {
       omissions.emplace_back(
           "the source of the streamed input, which is taken to supply any part of it at once");
     }
-    for (const Names* described :
-         {&result.platform.runtime.omissions, &result.platform.omissions}) {
-      std::transform(described->begin(), described->end(), std::back_inserter(omissions),
-                     printable);
+    // What a runtime's formulas leave out, its firmware does not.
+    for (const Names& described : {result.firmware ? Names{} : result.platform.runtime.omissions,
+                                   result.platform.omissions}) {
+      std::ranges::transform(described, std::back_inserter(omissions), printable);
     }
     if (const Names& unpriced = result.simulation->energy.unpriced; !unpriced.empty()) {
       omissions.push_back(
@@ -188,7 +194,10 @@ Names omissions_of(const study::Result& result) {
     if (!result.platform.traffic.empty()) {
       omissions.push_back(fmt::format("the energy of {}", join(names_of(result.platform.traffic))));
     }
-    omissions.emplace_back("interrupts, memory refresh, and the bytes of instruction fetches");
+    const Names last =
+        result.firmware ? core_omissions(result.platform)
+                        : Names{"interrupts, memory refresh, and the bytes of instruction fetches"};
+    omissions.insert(omissions.end(), last.begin(), last.end());
   }
   return omissions;
 }

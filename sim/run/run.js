@@ -31,7 +31,7 @@ function drawTimeline() {
     pointRadius: 0.8,
     stepped: "middle",
   }));
-  const y = wideAxis(logAxis("asked of each memory", (rate) => `${metric(rate)}B/s`));
+  const y = wideAxis(logAxis(result.iss ? "asked of each memory by the plan" : "asked of each memory", (rate) => `${metric(rate)}B/s`));
   zoomable(chart(parent, 250, { type: "line", data: { datasets }, options: { scales: { x: timeAxis("time"), y } } }));
 }
 
@@ -96,14 +96,23 @@ function drawRoofline() {
   chart(parent, 380, { type: "scatter", data: { datasets }, options: { scales, plugins: { tooltip } } });
 }
 
+const formulaKeys = result.iss ? ["model_time_s"] : [];
+const timesNote = result.iss ? "The time is the firmware's, and the model time is the formulas'. " : "";
+
+function listFunctions() {
+  const keys = ["self_cycles", "total_cycles", "calls", "name"];
+  const show = sortableTable(section("functions", "Functions", "Simulated cycles, from reset to the end."), keys);
+  show(result.iss.functions.map((one) => keys.map((key) => one[key])));
+}
+
 function listLayers() {
-  const keys = ["macs", ...(result.sim ? ["time_s", "utilisation", "energy_j"] : [])];
-  const show = sortableTable(section("layers", "Layers", "A click on a heading sorts by it."), ["layer", "type", "engines", ...keys, "name"]);
+  const keys = ["macs", ...(result.sim ? ["time_s", ...formulaKeys, "utilisation", "energy_j"] : [])];
+  const show = sortableTable(section("layers", "Layers", `${timesNote}A click on a heading sorts by it.`), ["layer", "type", "engines", ...keys, "name"]);
   show(result.layers.map((layer, index) => [index, layer.type, layer.engines.join(", "), ...keys.map((key) => layer[key]), layer.name]));
 }
 
 function listStages() {
-  const keys = [...(result.sim ? ["time_s", "bottleneck"] : []), "tiles", "peak_bytes", "spill_bytes", "reload_bytes", "weight_read_bytes", "executed_macs"];
+  const keys = [...(result.sim ? ["time_s", ...formulaKeys, "bottleneck"] : []), "tiles", "peak_bytes", "spill_bytes", "reload_bytes", "weight_read_bytes", "executed_macs"];
   const show = sortableTable(section("stages", "Stages"), ["stage", ...keys, "engines", "operators"]);
   show(result.stages.map((stage, index) => [index, ...keys.map((key) => stage[key]), stage.engines.join(", "), stage.operators.join(", ")]));
 }
@@ -132,5 +141,6 @@ for (const [name, buffers] of Object.entries(data.pools ?? {})) drawPool(name, b
 data.import_maps.forEach(drawImportMap);
 if (result.sim) drawRoofline();
 if (result.layers) listLayers();
+if (result.iss) listFunctions();
 if (result.stages) listStages();
 add(section("report", "The whole report"), "pre", { textContent: data.text });

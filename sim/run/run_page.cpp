@@ -5,6 +5,7 @@
 #include "sim/run/notes.h"
 #include "sim/run/report.h"
 #include "sim/run/sections/pool_maps.h"
+#include "sim/study/firmware/firmware_run.h"
 #include "workloads/graph/analyses/precision.h"
 
 namespace spillway::run {
@@ -27,7 +28,7 @@ Json engine_tracks(const study::Result& result) {
   std::map<std::pair<int, int>, std::multimap<Duration, CommandId>> channels;
   for (CommandId id = 0; id < size_of(plan.commands); ++id) {
     const sim::CommandRecord& record = result.simulation->record.commands[id];
-    channels[{plan.commands[id].engine, record.channel}].emplace(record.start, id);
+    channels[{study::engine_that_ran(result, id), record.channel}].emplace(record.start, id);
   }
   Json tracks = Json::array();
   for (const auto& [channel, commands] : channels) {

@@ -6,6 +6,8 @@
 #include "sim/options/table.h"
 #include "sim/report/table.h"
 #include "sim/run/hardware.h"
+#include "sim/run/iss/core_report.h"
+#include "sim/run/iss/firmware_report.h"
 #include "sim/run/larger_pools.h"
 #include "sim/run/notes.h"
 #include "sim/run/report.h"
@@ -17,6 +19,7 @@
 #include "sim/run/sections/verify_text.h"
 #include "sim/run/silicon/area.h"
 #include "sim/run/throughput/steady_report.h"
+#include "sim/study/firmware/firmware_run.h"
 
 namespace spillway::run {
 namespace {
@@ -55,10 +58,11 @@ std::string remedy(const study::Result& result) {
 std::string outcome_of(const study::Result& result) {
   const Platform& platform = result.platform;
   const sim::Simulation& simulation = *result.simulation;
-  std::string text = simulation.steady
-                         ? fmt::format(" and runs {}; the first takes {}",
-                                       frame_rate_text(simulation), latency_text(result))
-                         : " and takes " + latency_text(result);
+  std::string text =
+      simulation.steady ? fmt::format(" and runs {}; the first takes {}",
+                                      frame_rate_text(simulation), latency_text(result))
+                        : fmt::format("{} and{} takes {}", result.firmware ? "," : "",
+                                      result.firmware ? " its firmware" : "", latency_text(result));
   for (std::size_t i = 0; i < platform.traffic.size(); ++i) {
     if (const int64_t missed = simulation.record.traffic[i].missed_lines; missed > 0) {
       text +=
@@ -76,9 +80,10 @@ std::string verdict(const study::Result& result) {
                        result.simulation ? outcome_of(result) : "", caveat_clause(result));
   }
   if (result.fails_by(planner::FailureKind::mismatch)) {
-    return fmt::format("FAIL  on {}, the plan {}does not compute what {} does\n  mismatch: {}\n",
-                       result.platform.name, result.rtl ? "with its RTL " : "", model,
-                       result.failures.front().message);
+    return fmt::format("FAIL  on {}, the {} {}does not compute what {} does\n  mismatch: {}\n",
+                       result.platform.name,
+                       result.firmware || !result.firmware_failures.empty() ? "firmware" : "plan",
+                       result.rtl ? "with its RTL " : "", model, result.failures.front().message);
   }
   std::string text =
       result.fails_by(planner::FailureKind::invalid_plan)
@@ -88,33 +93,6 @@ std::string verdict(const study::Result& result) {
     text += fmt::format("  {}: {}\n", to_string(failure.kind), failure.message);
   }
   return text + remedy(result);
-}
-
-std::string energy_section(const study::Result& result) {
-  const sim::Simulation& simulation = *result.simulation;
-  const sim::Energy& energy = simulation.energy;
-  if (energy.joules == 0) {
-    return "";
-  }
-  std::vector<Names> rows;
-  for (const sim::EnergyItem& item : energy.items) {
-    if (rows.empty() || rows.back().front() != item.part) {
-      rows.push_back({item.part, ""});
-    }
-    std::string& uses = rows.back().back();
-    uses += fmt::format("{}{} {} ({})", uses.empty() ? "" : ", ",
-                        energy_use_names[static_cast<std::size_t>(item.use)],
-                        joules_text(item.joules), item.source.empty() ? "assumed" : "sourced");
-  }
-  rows.push_back(
-      {"in all", fmt::format("{}, or {}; {:.0f}% from sourced figures", joules_text(energy.joules),
-                             watts_text(energy.joules / to_seconds(simulation.latency)),
-                             100 * energy.sourced_joules() / energy.joules)});
-  if (result.platform.supply) {
-    rows.push_back({"supply", result.platform.supply->description()});
-  }
-  rows.push_back({"accuracy", power_accuracy_text(result)});
-  return section("Energy", rows);
 }
 
 std::string time_section(const study::Result& result) {
@@ -134,8 +112,8 @@ std::string time_section(const study::Result& result) {
       {"bottleneck", fmt::format("{} (the critical path is {})",
                                  sim::largest_of(simulation.critical_path), join(shares))},
       {"lower bound",
-       fmt::format("{} for any plan, set by {}", to_string(simulation.lower_bound.time),
-                   simulation.lower_bound.resource)}};
+       fmt::format("{} for any plan{}, set by {}", to_string(simulation.lower_bound.time),
+                   result.firmware ? " by the formulas" : "", simulation.lower_bound.resource)}};
   if (const int frames = size_of(simulation.record.frame_ends); frames > 1 && !simulation.steady) {
     rows.insert(rows.begin() + 1,
                 {"frame rate",
@@ -285,9 +263,13 @@ std::string text_report(const study::Result& result, bool verbose) {
   std::string text = verdict(result);
   text += result.has_footprint() ? footprint_lines(result) : "";
   text += result.verification ? verify_section(result) : "";
+  text += result.firmware ? firmware_section(result) : "";
   if (result.simulation) {
     text += result.simulation->steady ? steady_section(result) : "";
     text += time_section(result) + traffic_section(result.platform, result.simulation->record);
+  }
+  if (const auto& firmware = result.firmware) {
+    text += profile_sections(result.platform, firmware->program.core, firmware->inference, verbose);
   }
   if (result.rtl) {
     text += rtl_section(result, verbose);
@@ -299,7 +281,8 @@ std::string text_report(const study::Result& result, bool verbose) {
   if (result.has_plan()) {
     text += plan_section(result);
     if (result.simulation) {
-      text += hardware_sections(result.platform, *result.simulation) + energy_section(result);
+      text += hardware_sections(result.platform, *result.simulation) +
+              energy_section(result.platform, *result.simulation, power_accuracy_text(result));
     }
     text += area_section(result.platform);
     text += result.simulation ? layer_section(result, verbose) : "";

@@ -28,7 +28,8 @@ bool has_tasks(const std::string& path, const InputFiles& files) {
 
 // These flags make or use the files of one plan, or run one plan in a special way.
 void refuse_flags_of_one_model(const study::Request& request) {
-  for (const char* flag : {"--plan", "--schedule", "--plan-for", "--frames", "--rtl", "--input"}) {
+  for (const char* flag :
+       {"--plan", "--schedule", "--plan-for", "--frames", "--iss", "--rtl", "--input"}) {
     if (!options::find_option(flag)->binding.print(request).empty()) {
       reject("{} is for a single model, and {} is a scenario", flag, request.model);
     }

@@ -5,7 +5,7 @@
 //   3. delegate  the graph as a Linux delegate splits it         sim/imports/model_imports
 //   4. plan      make or read a plan, and check it               steps/planning
 //   5. import    the compiled model's buffers                    sim/imports/model_imports
-//   6. simulate  the plan, with real values or RTL if asked      steps/execution
+//   6. simulate  the plan, or its firmware, with RTL if asked    steps/execution
 //
 // Steps 3 and 5 apply only to a platform that imports its buffers. A step that fails ends the
 // study.
@@ -17,6 +17,7 @@
 #include "planner/schedule/fusions.h"
 #include "sim/imports/model_imports.h"
 #include "sim/study/findings/coverage.h"
+#include "sim/study/firmware/requirements.h"
 #include "sim/study/steps/execution.h"
 #include "workloads/readers/load.h"
 
@@ -100,6 +101,8 @@ Result conclude(Model model, Target target, Planning planning, Importing importi
   if (importing.imports && !importing.imports->passes) {
     failures.push_back(imports::failure_in(target.graph, *importing.imports, *target.import_spec));
   }
+  failures.insert(failures.end(), execution.firmware_failures.begin(),
+                  execution.firmware_failures.end());
   for (const std::string& mismatch : execution.mismatches) {
     failures.push_back({planner::FailureKind::mismatch, mismatch});
   }
@@ -115,7 +118,8 @@ Result conclude(Model model, Target target, Planning planning, Importing importi
 
 Result run_study(const Request& as_typed, ProposalMemo* memo) {
   check_planner_name(as_typed);
-  auto [request, loaded] = load_request(as_typed);
+  auto [request, loaded] =
+      load_request(as_typed.iss.is_wanted ? for_the_simulator(as_typed) : as_typed);
 
   Target first = target_for(loaded.model, request);
   if (std::optional<Planning> answer = answer_without_plan(first)) {

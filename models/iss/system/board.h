@@ -38,6 +38,9 @@ class Board {
   // Brings the devices up to the core's present cycle. It is called between slices of execution,
   // and returns the cycle by which it wants to be called again.
   virtual int64_t catch_up(int64_t /*now*/) { return INT64_MAX; }
+
+  // The core has just branched to one of `RunOptions::watched`.
+  virtual void entered(uint32_t /*address*/) {}
 };
 
 }  // namespace spillway::iss

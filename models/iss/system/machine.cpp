@@ -10,6 +10,7 @@
 #include "models/iss/system/run_ended.h"
 #include "models/iss/system/semihosting.h"
 #include "models/iss/watch/loop_watch.h"
+#include "support/text.h"
 #include "support/units.h"
 
 namespace spillway::iss {
@@ -73,6 +74,9 @@ class Machine::Parts : public CallObserver {
     profiler_.transferred(kind, from, to, now);
     last_branch_ = from;
     last_target_ = to;
+    if (kind != Transfer::ret && contains(options_.watched, to)) {
+      board_.entered(to);
+    }
   }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace spillway::iss {
 
@@ -10,7 +11,8 @@ struct RunOptions {
   // A fault goes to the program's own handler, with a warning, instead of ending the run.
   bool handle_faults = false;
   int64_t max_output_bytes = 1 << 20;
-  int64_t max_calls = 100'000;  // The record keeps this many for the trace. It may be zero.
+  int64_t max_calls = 100'000;    // The record keeps this many for the trace. It may be zero.
+  std::vector<uint32_t> watched;  // The board is told whenever a branch leads to one of these.
 };
 
 }  // namespace spillway::iss

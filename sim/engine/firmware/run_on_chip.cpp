@@ -12,6 +12,7 @@
 #include "models/iss/system/machine.h"
 #include "models/timing/engine/core/design.h"
 #include "sim/engine/firmware/core_port.h"
+#include "sim/engine/firmware/debugger.h"
 #include "sim/engine/firmware/dma_registers.h"
 #include "support/processes/workers.h"
 
@@ -36,7 +37,10 @@ bool has_cached_dma(const Platform& platform) {
   });
 }
 
-class ProgramRunner final : public sc_core::sc_module, private iss::Board, private iss::Device {
+class ProgramRunner final : public sc_core::sc_module,
+                            private iss::Board,
+                            private iss::Device,
+                            private HaltedChip {
  public:
   ProgramRunner(const sc_core::sc_module_name& name, const Platform& platform,
                 const iss::Program& program, const ChipOptions& options)
@@ -151,6 +155,7 @@ class ProgramRunner final : public sc_core::sc_module, private iss::Board, priva
     for (const ChipOptions::Range& range : options_.take) {
       move_bytes(range.address, record_.taken.emplace_back(range.size, '\0'), Direction::read);
     }
+    record_.collected = options_.debugger != nullptr ? options_.debugger->collect() : "";
     explain_refusal();
   }
 
@@ -169,7 +174,7 @@ class ProgramRunner final : public sc_core::sc_module, private iss::Board, priva
     }
   }
 
-  [[nodiscard]] ChipCounters counters() const {
+  [[nodiscard]] ChipCounters counters() const override {
     RunRecord modules;
     chip_.copy_counters(modules);
     ChipCounters all{.cycles = static_cast<int64_t>(core_->cycles()),
@@ -188,6 +193,26 @@ class ProgramRunner final : public sc_core::sc_module, private iss::Board, priva
              counted(std::ssize(bytes), "byte"), address);
     }
   }
+
+  void entered(uint32_t address) override {
+    clock_.let_others_act(core_->cycles());
+    options_.debugger->entered(address, *this);
+  }
+
+  uint32_t argument(int position) override { return core_->state().r.at(position); }
+
+  void write_bytes(uint32_t address, std::string_view bytes) override {
+    std::string copy{bytes};
+    move_bytes(address, copy, Direction::write);
+  }
+
+  std::string read_bytes(uint32_t address, std::size_t size) override {
+    std::string bytes(size, '\0');
+    move_bytes(address, bytes, Direction::read);
+    return bytes;
+  }
+
+  void empty_caches() override { chip_.empty_caches(); }
 
   void move_line(TrafficSource& source) {
     wait_until(source.next_due());

@@ -93,16 +93,19 @@ struct ChipRecord {
   std::string rtl_fault;
   std::vector<std::string> taken;  // The bytes of each of `ChipOptions::take`.
   Names notices;
+  std::string collected;  // The debugger returned this, if there was one.
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(core, time, counters, marks, copies, dropped_copies, engines, traffic, rtl_cycles,
-            rtl_fault, taken, notices);
+            rtl_fault, taken, notices, collected);
   }
 };
 
 // With `ChipOptions::takes_marks`, a word that is stored here is recorded as a Mark.
 inline constexpr uint32_t marker_address = 0x4EFF0000;
+
+class Debugger;
 
 struct ChipOptions {
   struct Range {
@@ -119,6 +122,7 @@ struct ChipOptions {
   std::vector<Range> take;
   bool takes_marks = false;
   int64_t max_copies = 1'000'000;
+  Debugger* debugger = nullptr;  // It is told of each entry to one of `run.watched`.
 };
 
 // Where a program finds a DMA engine. runtime/devices/spw_dma.h has the registers.

@@ -3,13 +3,21 @@
 #include <numeric>
 
 #include "sim/report/table.h"
+#include "sim/run/iss/firmware_report.h"
 #include "sim/study/findings/layers.h"
+#include "sim/study/firmware/firmware_run.h"
 
 namespace spillway::run {
 namespace {
 
 Names engines_of(const study::Result& result, OperatorId op) {
   return names_at(result.platform.engines, result.plan_facts().layers[op].engines);
+}
+
+// It is empty unless the result is that of firmware.
+std::vector<study::LayerCost> formula_times(const study::Result& result) {
+  return result.firmware ? study::layer_times(result, result.firmware->formulas)
+                         : std::vector<study::LayerCost>{};
 }
 
 // A runtime may reorder the operators. This returns their positions in the model's own order.
@@ -28,6 +36,7 @@ std::vector<OperatorId> in_model_order(const study::Result& result) {
 Json layers_json(const study::Result& result) {
   const std::vector<study::LayerCost> costs =
       result.simulation ? study::layer_costs(result) : std::vector<study::LayerCost>{};
+  const std::vector<study::LayerCost> formulas = formula_times(result);
   Json list = Json::array();
   for (const OperatorId id : in_model_order(result)) {
     const Operator& op = result.graph.operators[id];
@@ -39,6 +48,9 @@ Json layers_json(const study::Result& result) {
                     {"time_s", costs.empty() ? Json{} : Json(to_seconds(costs[id].time))},
                     {"utilisation", costs.empty() ? Json{} : Json(costs[id].utilisation)},
                     {"energy_j", costs.empty() ? Json{} : Json(costs[id].joules)}});
+    if (!formulas.empty()) {
+      list.back()["model_time_s"] = to_seconds(formulas[id].time);
+    }
   }
   return list;
 }
@@ -51,6 +63,12 @@ std::string layer_section(const study::Result& result, bool verbose) {
                              [&costs](OperatorId id) { return costs[id].time.count; });
   std::vector<Names> rows{
       {"#", "time", "", "MACs", "engine", "utilisation", "energy", "type", "name"}};
+  const std::vector<study::LayerCost> formulas = formula_times(result);
+  constexpr int after_time = 3;
+  if (!formulas.empty()) {
+    rows.back()[1] = "firmware";
+    rows.back().insert(rows.back().begin() + after_time, {"formulas", ""});
+  }
   for (const OperatorId id : shown) {
     const Operator& op = result.graph.operators[id];
     const int64_t macs = macs_of(result.graph, op);
@@ -61,12 +79,17 @@ std::string layer_section(const study::Result& result, bool verbose) {
                     macs > 0 ? report::percent_text(costs[id].utilisation) : "",
                     result.simulation->energy.joules > 0 ? joules_text(costs[id].joules) : "",
                     op.type + (op.is_fused ? " (fused)" : ""), op.name});
+    if (!formulas.empty()) {
+      rows.back().insert(
+          rows.back().begin() + after_time,
+          {to_string(formulas[id].time), formula_error_text(formulas[id].time, costs[id].time)});
+    }
   }
   const std::string title = shown.size() < costs.size()
                                 ? fmt::format("Slowest layers (-v shows all {})", costs.size())
                                 : "Layers";
   const Duration overlap = study::overlap_time(result);
-  return report::section(title, rows, "rrrrlrrll") +
+  return report::section(title, rows, formulas.empty() ? "rrrrlrrll" : "rrrrrrlrrll") +
          (overlap > Duration{} ? fmt::format("  Operators run side by side for {}, so their times "
                                              "add up to more than the latency.\n",
                                              to_string(overlap))

@@ -9,15 +9,6 @@
 namespace spillway::run {
 namespace {
 
-int64_t cycles_clocked(const study::Result& result, const rtl::Design& design) {
-  const Platform& platform = result.platform;
-  const int engine = index_named(platform.engines, design.name);
-  return result.simulation->record
-      .rtl_cycles[engine >= 0
-                      ? engine
-                      : size_of(platform.engines) + index_named(platform.memories, design.name)];
-}
-
 // A parameter that is no plain whole number is given as Verilog spells it.
 Json parameters_of(const rtl::Design& design) {
   Json parameters(design.parameters);
@@ -41,13 +32,23 @@ bool has_npu_block(const study::Result& result) {
 
 }  // namespace
 
+int64_t cycles_clocked(const Platform& platform, const sim::Simulation& simulation,
+                       const rtl::Design& design) {
+  const int engine = index_named(platform.engines, design.name);
+  return simulation.record
+      .rtl_cycles[engine >= 0
+                      ? engine
+                      : size_of(platform.engines) + index_named(platform.memories, design.name)];
+}
+
 std::string rtl_section(const study::Result& result, bool verbose) {
   std::vector<Names> blocks;
   for (const rtl::Design& design : result.rtl->designs) {
     blocks.push_back(
-        {design.name, fmt::format("{} module {}, for {} cycles",
-                                  design.own.module.empty() ? "the built-in" : "your",
-                                  design.module(), with_commas(cycles_clocked(result, design)))});
+        {design.name,
+         fmt::format("{} module {}, for {} cycles",
+                     design.own.module.empty() ? "the built-in" : "your", design.module(),
+                     with_commas(cycles_clocked(result.platform, *result.simulation, design)))});
   }
   if (!result.verification) {
     blocks.push_back({"bytes", "not checked; --verify runs real ones through the RTL"});
@@ -84,10 +85,11 @@ Json rtl_json(const study::Result& result) {
   Json rtl{{"tlm_latency_s", to_seconds(model.latency)},
            {"difference", ratio(result.simulation->latency - model.latency, model.latency)}};
   for (const rtl::Design& design : result.rtl->designs) {
-    rtl["blocks"][design.name] = {{"module", design.module()},
-                                  {"parameters", parameters_of(design)},
-                                  {"defines", design.own.defines},
-                                  {"cycles", cycles_clocked(result, design)}};
+    rtl["blocks"][design.name] = {
+        {"module", design.module()},
+        {"parameters", parameters_of(design)},
+        {"defines", design.own.defines},
+        {"cycles", cycles_clocked(result.platform, *result.simulation, design)}};
   }
   if (result.verification) {
     rtl["array_macs"] = result.verification->array_macs;

@@ -6,6 +6,9 @@
 
 namespace spillway::run {
 
+int64_t cycles_clocked(const Platform& platform, const sim::Simulation& simulation,
+                       const rtl::Design& design);
+
 // All of these need a result that has `rtl`.
 std::string rtl_section(const study::Result& result, bool verbose);
 Json rtl_json(const study::Result& result);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/report/table.h"
+#include "sim/study/firmware/firmware_run.h"
 #include "workloads/reference/online_error.h"
 
 namespace spillway::run {
@@ -21,6 +22,10 @@ std::string verify_section(const study::Result& result) {
                           {"compared", fmt::format("{} written by {}, with the untiled graph",
                                                    to_string(verification.compared),
                                                    counted(verification.commands, "command"))}};
+  if (result.firmware) {
+    rows.back().back() = fmt::format("{} of the firmware's outputs, with the untiled graph",
+                                     to_string(verification.compared));
+  }
   if (rounds_as_tflm(result.graph)) {
     rows.push_back({"rounding", "as in TensorFlow Lite Micro"});
   }
@@ -44,6 +49,12 @@ std::string verify_section(const study::Result& result) {
                          ? "identical"
                          : fmt::format("differs in {} of {}", with_commas(output.differing),
                                        counted(volume(output.tensor.shape), "element")))});
+    if (result.firmware && output.differing > 0) {
+      const study::OutputError& error =
+          result.firmware->errors[&output - verification.outputs.data()];
+      rows.back().back() +=
+          fmt::format(", by up to {:.3g} where {:.3g} is allowed", error.largest, error.allowed);
+    }
   }
   return report::section("Verify", rows);
 }

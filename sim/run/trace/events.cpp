@@ -1,5 +1,7 @@
 #include "sim/run/trace/events.h"
 
+#include "sim/study/firmware/firmware_run.h"
+
 namespace spillway::run {
 namespace {
 
@@ -36,8 +38,9 @@ void Trace::command(const study::Result& result, CommandId id, const sim::Comman
                     int first_track, const std::string& prefix, const Json& args) {
   const Plan& plan = result.plan();
   const Command& command = plan.commands[id];
-  const EngineSpec& engine = result.platform.engines[command.engine];
-  const int track = first_track + command.engine * max_channels + record.channel;
+  const int index = study::engine_that_ran(result, id);
+  const EngineSpec& engine = result.platform.engines[index];
+  const int track = first_track + index * max_channels + record.channel;
   if (engine_tracks_.insert(track).second) {
     name_track(track, engine.dma() != nullptr
                           ? fmt::format("{} channel {}", engine.name, record.channel)

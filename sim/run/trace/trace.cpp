@@ -1,9 +1,12 @@
 // The timeline of a run in Chrome's Trace Event format, which Perfetto opens. It has a track of
 // stages, a track for each engine or DMA channel, and a counter of the demand on each memory.
+// Firmware has a track of its functions' calls in place of those counters.
 #include "planner/plan/jobs.h"
+#include "sim/run/iss/core_report.h"
 #include "sim/run/notes.h"
 #include "sim/run/report.h"
 #include "sim/run/trace/events.h"
+#include "sim/study/firmware/firmware_run.h"
 #include "support/formats/json.h"
 
 namespace spillway::run {
@@ -90,7 +93,12 @@ std::string trace_report(const study::Result& result) {
     trace.command(result, id, record, stage_track + 1, "", args);
   }
   add_later_frames(trace, result);
-  add_demand(trace, result);
+  if (const auto& firmware = result.firmware) {
+    add_call_tracks(trace, result.platform, firmware->program.core, firmware->first_cycle,
+                    firmware->first_cycle + firmware->inference.cycles);
+  } else {
+    add_demand(trace, result);
+  }
   return trace.text();
 }
 

@@ -151,6 +151,14 @@ std::vector<LayerCost> layer_costs(const Result& result) {
   return costs;
 }
 
+std::vector<LayerCost> layer_times(const Result& result, const sim::Simulation& simulation) {
+  std::vector<LayerCost> costs(result.graph.operators.size());
+  if (!costs.empty()) {
+    share_out_time(result.plan(), simulation, costs);
+  }
+  return costs;
+}
+
 Duration overlap_time(const Result& result) {
   std::vector<std::tuple<Duration, int, OperatorId>> changes;
   for (const OperatorCall& call : calls_by_end(result.plan(), *result.simulation)) {

@@ -17,6 +17,9 @@ struct LayerCost {
 // The costs are indexed by operator. The result must have been simulated.
 std::vector<LayerCost> layer_costs(const Result& result);
 
+// The layers' times alone, in another simulation of the result's plan.
+std::vector<LayerCost> layer_times(const Result& result, const sim::Simulation& simulation);
+
 // The time during which engines work on two or more different operators.
 Duration overlap_time(const Result& result);
 

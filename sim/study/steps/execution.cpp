@@ -1,6 +1,7 @@
 #include "sim/study/steps/execution.h"
 
 #include "rtl/host/blocks.h"
+#include "sim/study/firmware/firmware_run.h"
 
 namespace spillway::study {
 namespace {
@@ -21,14 +22,7 @@ Execution run_verified(const Request& request, const Target& target, const Plan&
   const reference::Evaluation expected = at_place(request.model + ": --verify", [&] {
     return reference::evaluate(target.graph, inputs, request.verify->seed);
   });
-  Execution execution = run_with_values(expected, target.platform, plan, options);
-  execution.seed = request.verify->seed;
-  for (const TensorId id : target.graph.inputs) {
-    if (!inputs.contains(id)) {
-      execution.seeded_inputs.push_back(target.graph.tensors[id].name);
-    }
-  }
-  return execution;
+  return run_with_values(expected, target.platform, plan, options);
 }
 
 // A block's time may depend on its data, so RTL gets the network's real values where there are any.
@@ -52,26 +46,31 @@ Execution feed_rtl(const Target& target, const Plan& plan, const sim::Simulation
   return execution;
 }
 
-Execution run_with_rtl(const Request& request, const Target& target, const Plan& plan,
-                       const InputValues& inputs) {
+// Runs the plan or its firmware, with these blocks or with none.
+using PlanRunner = std::function<Execution(const rtl::RtlBlocks*)>;
+
+Execution run_with_rtl(const Request& request, const Target& target, const PlanRunner& run) {
   const std::optional<rtl::Waves>& waves = request.rtl.waves;
   const rtl::RtlBlocks blocks = at_place("--rtl", [&] {
     return rtl::RtlBlocks{target.platform, request.rtl.kinds, waves};
   });
-  sim::Simulation without_rtl =
-      sim::simulate(target.graph, target.platform, plan, simulation_options(request, 1));
-  sim::SimulationOptions options = simulation_options(request, request.frames);
-  options.rtl = &blocks;
+  Execution without_rtl = run(nullptr);
+  if (!without_rtl.simulation) {
+    return without_rtl;
+  }
   Execution execution;
   try {
-    execution = request.verify ? run_verified(request, target, plan, inputs, options)
-                               : feed_rtl(target, plan, options);
+    execution = run(&blocks);
   } catch (const InputError&) {
     // The waves are wanted most when the RTL has failed.
     static_cast<void>(waves && blocks.save_waves());
     throw;
   }
-  execution.rtl = {blocks.designs(), std::move(without_rtl)};
+  if (!execution.simulation) {
+    static_cast<void>(waves && blocks.save_waves());
+    return execution;
+  }
+  execution.rtl = {blocks.designs(), *std::move(without_rtl.simulation)};
   if (const std::string& fault = execution.simulation->record.rtl_fault; !fault.empty()) {
     execution.mismatches.emplace(execution.mismatches.begin(), fault);
   }
@@ -80,6 +79,31 @@ Execution run_with_rtl(const Request& request, const Target& target, const Plan&
            to_string(waves->from), to_string(waves->to), to_string(execution.simulation->latency));
   }
   return execution;
+}
+
+Execution run_firmware(const Request& request, const Target& target, const Plan& plan,
+                       const InputValues& inputs) {
+  const FirmwareRunner runner{request, target, plan, inputs};
+  const PlanRunner run = [&runner](const rtl::RtlBlocks* blocks) { return runner.run(blocks); };
+  return request.rtl.kinds.empty() ? run(nullptr) : run_with_rtl(request, target, run);
+}
+
+Execution run_commands(const Request& request, const Target& target, const Plan& plan,
+                       const InputValues& inputs) {
+  sim::SimulationOptions options = simulation_options(request, request.frames);
+  if (request.rtl.kinds.empty()) {
+    return request.verify ? run_verified(request, target, plan, inputs, options)
+                          : Execution{sim::simulate(target.graph, target.platform, plan, options)};
+  }
+  return run_with_rtl(request, target, [&](const rtl::RtlBlocks* blocks) {
+    if (blocks == nullptr) {
+      return Execution{
+          sim::simulate(target.graph, target.platform, plan, simulation_options(request, 1))};
+    }
+    options.rtl = blocks;
+    return request.verify ? run_verified(request, target, plan, inputs, options)
+                          : feed_rtl(target, plan, options);
+  });
 }
 
 }  // namespace
@@ -103,12 +127,17 @@ sim::SimulationOptions simulation_options(const Request& request, int frames) {
 
 Execution simulate_plan(const Request& request, const Target& target, const Plan& plan,
                         const InputValues& inputs) {
-  if (!request.rtl.kinds.empty()) {
-    return run_with_rtl(request, target, plan, inputs);
+  Execution execution = request.iss.is_wanted ? run_firmware(request, target, plan, inputs)
+                                              : run_commands(request, target, plan, inputs);
+  if (request.verify) {
+    execution.seed = request.verify->seed;
+    for (const TensorId id : target.graph.inputs) {
+      if (!inputs.contains(id)) {
+        execution.seeded_inputs.push_back(target.graph.tensors[id].name);
+      }
+    }
   }
-  const sim::SimulationOptions options = simulation_options(request, request.frames);
-  return request.verify ? run_verified(request, target, plan, inputs, options)
-                        : Execution{sim::simulate(target.graph, target.platform, plan, options)};
+  return execution;
 }
 
 }  // namespace spillway::study

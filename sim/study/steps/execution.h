@@ -1,4 +1,5 @@
-// The last step of a study: simulating the checked plan, with real values or RTL if asked.
+// The last step of a study: simulating the checked plan, with real values, RTL or its firmware if
+// asked.
 #pragma once
 
 #include "sim/study/arrays/array_files.h"

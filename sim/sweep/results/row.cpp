@@ -100,6 +100,14 @@ Names result_columns(const Preflight& preflight) {
                              "sim.energy.sourced_j",
                              "sim.overlap_s",
                              "sim.frames",
+                             "iss.instructions",
+                             "iss.cycles",
+                             "iss.stall_cycles",
+                             "iss.dma_wait_cycles",
+                             "iss.stack_bytes",
+                             "iss.code_bytes",
+                             "iss.model_latency_s",
+                             "iss.model_error",
                              "plan.encoded_weights.plain_bytes",
                              "plan.encoded_weights.stored_bytes",
                              "plan.encoded_weights.metadata_bytes",
@@ -140,7 +148,7 @@ bool is_result_column(std::string_view key) {
   const bool is_of_task =
       key.starts_with("tasks.") && contains(task_keys, key.substr(key.rfind('.') + 1));
   return key == "cost" || contains(usual_columns(), key) || is_of_task ||
-         contains(Names{"sim", "footprint", "plan", "model", "platform", "online_imports"},
+         contains(Names{"sim", "iss", "footprint", "plan", "model", "platform", "online_imports"},
                   key.substr(0, key.find('.')));
 }
 
@@ -216,8 +224,8 @@ bool is_a_cost(std::string_view column) {
 
 Json row_of(const Json& result) {
   Json row{{"verdict", result["verdict"]}};
-  for (const char* section : {"failure", "footprint", "model", "platform", "plan", "sim", "rtl",
-                              "verify", "imports", "online_imports"}) {
+  for (const char* section : {"failure", "footprint", "model", "platform", "plan", "sim", "iss",
+                              "rtl", "verify", "imports", "online_imports"}) {
     add_values(result.value(section, Json{}), section, row);
   }
   const Json tasks = result.value("tasks", Json::object());
@@ -235,6 +243,7 @@ Json row_of(const Json& result) {
     row["sim.latency_range_s.low"] = range[0];
     row["sim.latency_range_s.high"] = range[1];
   }
+  row.erase("iss.output");
   row.erase("model.name");
   row.erase("platform.name");
   return row;

@@ -63,6 +63,9 @@ RIGHT = {
     "--save-outputs": ["out/arrays"],
     "--rounding": ["litert", "tflm"],
     "--rtl": ["dma", "npu,psram"],
+    "--cc": ["clang", "/bin/false", "/bin/true"],
+    "--max-instructions": ["1", "1000000"],
+    "--emit-startup": ["out/board"],
     "--waves-window": ["0..1us"],
     "--timeout": ["60", "1min"],
     "--shard": ["0/2", "2/2"],
@@ -88,6 +91,7 @@ STARTS = {
     "inspect": (8, [*MODELS, "topology.csv", "mlperf-kws"]),
     "check": (8, ["net.yaml --plan plan.json", "net.yaml --schedule schedule.json"]),
     "compile": (2, [f"{model} -o out/net" for model in MODELS]),
+    "exec": (3, ["--emit-startup out/board", "model.onnx -p stm32f446", ""]),
     "advise": (1.5, MODELS),
     "sweep": (2, ["sweep.yaml -o out/sweep", "suite.yaml --dry-run"]),
     "regress": (1, ["suite.yaml"]),
@@ -146,7 +150,7 @@ def command_lines(program, count, seed):
 
 
 def statuses(program, folder, count, seed=0):
-    """Runs the lines in a folder that `user_folder` has filled. With no PATH, no RTL is built."""
+    """Runs the lines in a folder that `user_folder` has filled. With no PATH, nothing is built."""
     (folder / "out").mkdir(exist_ok=True)
     environment = {"PATH": str(folder / "out"), "SPILLWAY_CACHE": str(folder / "out/cache")}
     for words in command_lines(program, count, seed):
