@@ -27,7 +27,7 @@ struct Block {
   std::vector<Op> ops;
 
   // If its page has fetch units: the units that it covers, and its ops with a fetch for each.
-  // Those run while the lane is not free.
+  // Those run while a fetch may take time.
   Lane* fetch_lane = nullptr;
   std::uint32_t unit_bytes = 0;
   std::uint32_t units = 0;

@@ -36,7 +36,7 @@ Tally tally_of(const Cpu& cpu) {
   return cpu.blocks.add(std::move(block));
 }
 
-// Gives the first op, and pays for all of the block's fetches at once if they are free.
+// Gives the first op, and counts all of the block's fetches at once if they take no time.
 inline const Op* enter(Cpu& cpu, const Block& block) {
   cpu.busy += block.profile.address != cpu.fall_through ? block.refill : 0;
   cpu.fall_through = block.end();
@@ -44,12 +44,11 @@ inline const Op* enter(Cpu& cpu, const Block& block) {
     return block.ops.data();
   }
   Lane& lane = *block.fetch_lane;
-  if (!lane.free) {
+  if (!lane.free || lane.wait != 0) {
     return block.fetching_ops.data();
   }
   const std::uint64_t units = block.units - (block.first_unit == cpu.last_fetch ? 1 : 0);
   cpu.last_fetch = block.last_unit;
-  cpu.stalls += units * lane.wait;
   lane.count += units;
   lane.bytes += units * block.unit_bytes;
   return block.ops.data();

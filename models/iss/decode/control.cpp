@@ -84,18 +84,19 @@ void begin_it(Instruction& i) {
   i.next_it = static_cast<std::uint8_t>(i.op.imm);
 }
 
+// What follows may be data, or must be fetched afresh.
+void ends_block(Instruction& i) {
+  i.branches = true;
+}
+
 void ignores_it(Instruction& i) {
+  ends_block(i);
   i.unconditional = true;
 }
 
 void masks(Instruction& i) {
   outside_it(i);
   i.unpredictable_if(i.op.imm == 0);
-}
-
-// What follows must be decoded afresh, since the FPU may just have been switched on or off.
-void ends_block(Instruction& i) {
-  i.branches = true;
 }
 
 void special_register(Instruction& i) {
@@ -130,14 +131,14 @@ void add_control_encodings(EncodingTable& table) {
   table.add(Needs::base, {
     {"NOP",   "1011 1111 0000 0000", Class::hint,    ignore},
     {"WFE",   "1011 1111 0010 0000", Class::hint,    step<thumb::wait_for_event>},
-    {"WFI",   "1011 1111 0011 0000", Class::hint,    step<stop_for<wait_for_interrupt>>},
+    {"WFI",   "1011 1111 0011 0000", Class::hint,    step<stop_for<wait_for_interrupt>>, ends_block},
     {"SEV",   "1011 1111 0100 0000", Class::hint,    step<send_event>},
     {"YIELD", "1011 1111 .... 0000", Class::hint,    ignore},
     {"IT",    "1011 1111 iiii iiii", Class::if_then, ignore, begin_it},
     {"BKPT",  "1011 1110 iiii iiii", Class::system,  step<stop_for<breakpoint>>, ignores_it},
     {"CPS",   "1011 0110 011v --ii", Class::system,  step<change_masks>, masks},
     {"UDF",   "1101 1110 .... ...."},
-    {"SVC",   "1101 1111 iiii iiii", Class::system,  step<stop_for<supervisor_call>>},
+    {"SVC",   "1101 1111 iiii iiii", Class::system,  step<stop_for<supervisor_call>>, ends_block},
     {"B",     "1101 vvvv iiii iiii", Class::branch,  step<branch_if>, near_conditional},
     {"B",     "1110 0iii iiii iiii", Class::branch,  step<branch>, near_jump},
     {"CBZ",   "1011 v0i1 iiii innn", Class::branch,  step<compare_and_branch>, if_zero},
@@ -150,7 +151,7 @@ void add_control_encodings(EncodingTable& table) {
 
     {"UDF",   "1111 0111 1111 .... 1010 .... .... ...."},
     {"WFE",   "1111 0011 1010 ++++ 10-0 -000 0000 0010", Class::hint, step<thumb::wait_for_event>},
-    {"WFI",   "1111 0011 1010 ++++ 10-0 -000 0000 0011", Class::hint, step<stop_for<wait_for_interrupt>>},
+    {"WFI",   "1111 0011 1010 ++++ 10-0 -000 0000 0011", Class::hint, step<stop_for<wait_for_interrupt>>, ends_block},
     {"SEV",   "1111 0011 1010 ++++ 10-0 -000 0000 0100", Class::hint, step<send_event>},
     {"NOP",   "1111 0011 1010 ++++ 10-0 -000 .... ....", Class::hint, ignore},
     {"CLREX", "1111 0011 1011 ++++ 10-0 ++++ 0010 ++++", Class::hint, step<clear_exclusive>},

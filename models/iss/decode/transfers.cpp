@@ -107,7 +107,8 @@ void literal_pair(Instruction& i) {
 void exclusive_store(Instruction& i) {
   i.op.imm *= 4;
   i.op.m = i.read(i.field('T'));
-  i.unpredictable_if(i.op.d == i.op.n || i.op.d == i.op.m);
+  i.unpredictable_if(i.op.d == i.op.n || i.op.d == i.op.m || i.op.d == sp_index ||
+                     i.op.m == sp_index);
 }
 
 void use_list(Instruction& i, std::uint32_t list, bool decrements, bool writes) {
