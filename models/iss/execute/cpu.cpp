@@ -183,11 +183,12 @@ bool Cpu::write(std::uint32_t address, unsigned size, std::uint32_t value, unsig
     forget_code(address, size);
   }
   if (page.writable.holds(address, size)) {
+    // The port first lets other initiators catch up, and they must not see the new bytes early.
     std::uint8_t* bytes = page.host(address);
+    charge(*page.bank, Access::write, address, size, beat);
     for (unsigned index = 0; index < size; ++index) {
       bytes[index] = static_cast<std::uint8_t>(value >> 8 * index);
     }
-    charge(*page.bank, Access::write, address, size, beat);
     return true;
   }
   const bool is_private = private_bus != nullptr && private_bus_span.holds(address, size);

@@ -83,6 +83,10 @@ void CorePort::add_ways(const MemoryWindow& window) {
                                                    : &socket_to(chip_.router_past_caches());
     added.ways.emplace_back(route, clock_);
   }
+  if (const std::optional<Duration> busy = constant_time(added, Access::fetch, window.base, window.end)) {
+    added.fetch_busy = *busy;
+    added.ways[lane_of(Access::fetch)].set_constant_wait(constant_wait(added, Access::fetch, *busy));
+  }
 }
 
 CorePort::Ways* CorePort::ways_to(uint32_t address, unsigned size) {
@@ -114,17 +118,26 @@ std::optional<Duration> CorePort::constant_time(const Ways& ways, Access access,
   return is_constant && wait % CoreClock::parts_per_cycle == 0 ? std::optional{busy} : std::nullopt;
 }
 
-iss::Bank& CorePort::bank_for(const Ways& ways, Address begin, Address end) {
-  TimedBank wanted{.memory = ways.window.memory};
-  const Duration latency = platform_.memories[wanted.memory].timing->latency();
+uint32_t CorePort::constant_wait(const Ways& ways, Access access, Duration busy) const {
+  const MemoryWay& way = ways.ways[lane_of(access)];
+  const Duration latency = platform_.memories[ways.window.memory].timing->latency();
+  return static_cast<uint32_t>(way.wait_of(busy + latency, way.widest_access()) / CoreClock::parts_per_cycle);
+}
+
+// The core pays for a block's free fetches in advance, but a copy may start within the block. So
+// fetches always come to the port.
+void CorePort::update(TimedBank& timed) const {
   for (const Access access : all_accesses) {
-    const MemoryWay& way = ways.ways[lane_of(access)];
-    const std::optional<Duration> busy = constant_time(ways, access, begin, end);
-    wanted.busy[lane_of(access)] = busy;
-    wanted.bank[access].free = busy && memory_uses_[wanted.memory].rivals == 0;
-    wanted.bank[access].wait = static_cast<uint32_t>(
-        busy ? way.wait_of(*busy + latency, way.widest_access()) / CoreClock::parts_per_cycle : 0);
+    timed.bank[access].free = access != Access::fetch && timed.busy && memory_uses_[timed.memory].rivals == 0;
   }
+}
+
+iss::Bank& CorePort::bank_for(const Ways& ways, Address begin, Address end) {
+  TimedBank wanted{.memory = ways.window.memory, .busy = constant_time(ways, Access::read, begin, end)};
+  for (iss::Lane& lane : wanted.bank.lanes) {
+    lane.wait = wanted.busy ? constant_wait(ways, Access::read, *wanted.busy) : 0;
+  }
+  update(wanted);
   for (TimedBank& known : banks_) {
     if (known.memory == wanted.memory && known.busy == wanted.busy) {
       return known.bank;
@@ -244,13 +257,9 @@ void CorePort::forget_code(int memory, Address offset, Bytes size) {
 }
 
 void CorePort::add_rivals(int memory, int count) {
-  const int rivals = memory_uses_[memory].rivals += count;
+  memory_uses_[memory].rivals += count;
   for (TimedBank& timed : banks_) {
-    for (const Access access : all_accesses) {
-      if (timed.memory == memory) {
-        timed.bank[access].free = rivals == 0 && timed.busy[lane_of(access)];
-      }
-    }
+    update(timed);
   }
 }
 
@@ -259,25 +268,31 @@ void CorePort::add_counts(ChipCounters& counters) const {
   counters.lookups.resize(platform_.caches.size());
   for (const Access access : all_accesses) {
     const bool writes = access == Access::write;
+    const bool fetches = access == Access::fetch;
+    const auto add_unseen = [&](int index, int64_t count, Bytes bytes, Duration busy) {
+      MemoryCounters& memory = counters.memories[index];
+      (writes ? memory.written : memory.read) += bytes;
+      memory.busy += busy / platform_.memories[index].timing->parallelism() * count;
+      memory.transactions += count;
+    };
     for (const Ways& ways : ways_) {
-      const MemoryWay::Counts& counts = ways.ways[lane_of(access)].counts();
+      const MemoryWay& way = ways.ways[lane_of(access)];
+      const MemoryWay::Counts& counts = way.counts();
       stalls_of(counters.stalls[ways.window.memory], access) += counts.stalls;
       if (const std::optional<int> cache = ways.caches[lane_of(access)]) {
         CacheLookups& lookups = counters.lookups[*cache];
-        (access == Access::fetch ? lookups.fetches : lookups.data) += counts.accesses;
-        (access == Access::fetch ? lookups.fetch_misses : lookups.data_misses) += counts.misses;
+        (fetches ? lookups.fetches : lookups.data) += counts.accesses;
+        (fetches ? lookups.fetch_misses : lookups.data_misses) += counts.misses;
         (writes ? counters.caches[*cache].written : counters.caches[*cache].read) += counts.unseen;
+      } else {
+        add_unseen(ways.window.memory, counts.unseen.count / way.widest_access(), counts.unseen, ways.fetch_busy);
       }
     }
     for (const TimedBank& timed : banks_) {
       const iss::Lane& lane = timed.bank[access];
       const auto count = static_cast<int64_t>(lane.count);
-      MemoryCounters& memory = counters.memories[timed.memory];
       stalls_of(counters.stalls[timed.memory], access) += count * lane.wait;
-      (writes ? memory.written : memory.read) += Bytes{static_cast<int64_t>(lane.bytes)};
-      memory.busy += timed.busy[lane_of(access)].value_or(Duration{}) /
-                     platform_.memories[timed.memory].timing->parallelism() * count;
-      memory.transactions += count;
+      add_unseen(timed.memory, count, Bytes{static_cast<int64_t>(lane.bytes)}, timed.busy.value_or(Duration{}));
     }
   }
 }

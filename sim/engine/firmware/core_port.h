@@ -52,11 +52,12 @@ class CorePort final : public iss::Port {
     MemoryWindow window;
     std::vector<MemoryWay> ways;
     std::array<std::optional<int>, 3> caches;
+    Duration fetch_busy;  // A fetch with a constant wait keeps the memory busy for this long.
   };
   // The pages of one memory whose accesses take the same time when they have it to themselves.
   struct TimedBank {
     int memory = 0;
-    std::array<std::optional<Duration>, 3> busy;  // By Access. A lane without one is never free.
+    std::optional<Duration> busy;  // Without one, the bank is never free.
     iss::Bank bank;
   };
 
@@ -65,6 +66,8 @@ class CorePort final : public iss::Port {
   [[nodiscard]] Ways* ways_to(uint32_t address, unsigned size);
   [[nodiscard]] std::optional<Duration> constant_time(const Ways& ways, iss::Access access,
                                                       Address begin, Address end) const;
+  [[nodiscard]] uint32_t constant_wait(const Ways& ways, iss::Access access, Duration busy) const;
+  void update(TimedBank& timed) const;
   iss::Bank& bank_for(const Ways& ways, Address begin, Address end);
   void map_page(const Ways& ways, Address address, bool with_bytes);
   void map_bytes(const Ways& ways, uint32_t address);

@@ -5,8 +5,8 @@
 // follow each other, so they do not queue behind each other here, unless they miss in a cache.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <optional>
 
 #include <tlm_utils/simple_initiator_socket.h>
 
@@ -73,7 +73,7 @@ class MemoryWay {
     int64_t accesses = 0;
     int64_t misses = 0;
     int64_t stalls = 0;
-    Bytes unseen;  // These bytes hit without a transaction, so the cache has not counted them.
+    Bytes unseen;  // These bytes took no transaction, so the cache or memory has not counted them.
   };
 
   MemoryWay(const Route& route, CoreClock& clock);
@@ -84,6 +84,9 @@ class MemoryWay {
   // The wait, in parts of a cycle, of an access that takes this long.
   [[nodiscard]] int64_t wait_of(Duration taken, unsigned size) const;
 
+  // Says that each access waits this long while the memory has no rivals.
+  void set_constant_wait(uint32_t cycles) { constant_wait_ = cycles; }
+
   uint32_t stall(uint32_t address, unsigned size, iss::Cycle cycle) {
     ++counts_.accesses;
     // A rival's copy can drop this memory's lines, but it leaves all others as they are.
@@ -91,6 +94,11 @@ class MemoryWay {
         (!is_writable_ || route_.memory_use->rivals == 0 || cycle < clock_.quiet_until()) &&
         tags_->access_if_hit(address, direction_)) {
       return hit(size);
+    }
+    if (constant_wait_ && route_.memory_use->rivals == 0) {
+      counts_.unseen.count += size;
+      counts_.stalls += *constant_wait_;
+      return *constant_wait_;
     }
     return stall_in_order(address + route_.offset, size, cycle);
   }
@@ -121,6 +129,7 @@ class MemoryWay {
   bool is_writable_;
   CacheTags* tags_ = nullptr;  // It is null if even a hit must be a transaction.
   bool hits_wait_ = false;
+  std::optional<uint32_t> constant_wait_;
   Counts counts_;
 };
 
