@@ -274,16 +274,15 @@ class Generator {
 
   // A kernel is static, so only the assembler can let another file call it.
   void add_kernel_files() {
-    std::map<std::string, std::string> exports;
-    for (const std::string& kernel : std::set(program_.kernels.begin(), program_.kernels.end())) {
-      exports[header_of_kernel(kernel)] += fmt::format(
-          "__attribute__((used)) static const spw_kernel_t {0}_kept = {0};\n"
-          "__asm__(\".globl {0}\");\n",
-          kernel);
-    }
-    for (const auto& [header, text] : exports) {
-      made_.files.push_back(
-          {replace_all(header, ".h", ".c"), fmt::format("#include \"{}\"\n{}", header, text)});
+    for (const std::set<std::string>& family : kernel_families(program_.kernels)) {
+      std::string text;
+      for (const std::string& kernel : family) {
+        text += fmt::format(
+            "#include \"{1}\"\n__attribute__((used)) static const spw_kernel_t {0}_kept = {0};\n"
+            "__asm__(\".globl {0}\");\n",
+            kernel, header_of_kernel(kernel));
+      }
+      made_.files.push_back({*family.begin() + ".c", text});
     }
   }
 

@@ -48,7 +48,7 @@ struct DataArray {
   std::string bytes;
 };
 
-// The same firmware in a form that is quick to build again. Each header of kernels is compiled
+// The same firmware in a form that is quick to build again. Each family of kernels is compiled
 // alone, so other plans and models can reuse it, and the arrays are loaded as they are.
 struct FirmwareParts {
   std::vector<File> files;

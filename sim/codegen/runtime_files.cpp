@@ -29,6 +29,35 @@ void add_included(std::string_view text,
   }
 }
 
+std::vector<std::set<std::string>> kernel_families(const Names& kernels) {
+  const auto text_of = [](const std::string& name) {
+    return std::string{find_embedded(runtime_sources(), name)->text};
+  };
+  // Each family has its kernels, and the headers in which they find functions.
+  std::vector<std::set<std::string>> families;
+  std::vector<std::set<std::string>> sources;
+  for (const std::string& kernel : kernels) {
+    std::set<std::string> family{kernel};
+    std::set<std::string> headers;
+    add_included(text_of(header_of_kernel(kernel)), text_of, headers);
+    std::erase_if(headers, [&text_of](const std::string& name) {
+      return text_of(name).find("\nSPW_FUNCTION") == std::string::npos;
+    });
+    headers.insert(header_of_kernel(kernel));
+    for (std::size_t other = families.size(); other-- > 0;) {
+      if (std::ranges::find_first_of(headers, sources[other]) != headers.end()) {
+        family.merge(families[other]);
+        headers.merge(sources[other]);
+        families.erase(families.begin() + other);
+        sources.erase(sources.begin() + other);
+      }
+    }
+    families.push_back(std::move(family));
+    sources.push_back(std::move(headers));
+  }
+  return families;
+}
+
 std::string runtime_release() {
   std::string all;
   for (const EmbeddedFile& file : runtime_sources()) {

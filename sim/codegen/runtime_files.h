@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "support/embedded.h"
 
@@ -20,6 +21,9 @@ std::string header_of_kernel(const std::string& kernel);
 void add_included(std::string_view text,
                   const std::function<std::string(const std::string&)>& text_of,
                   std::set<std::string>& names);
+
+// Groups the kernels that share functions, so that compiling each group alone repeats no code.
+std::vector<std::set<std::string>> kernel_families(const Names& kernels);
 
 // A C literal that changes whenever any of the runtime does.
 std::string runtime_release();

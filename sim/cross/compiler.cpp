@@ -121,8 +121,9 @@ Compiler::Compiler(const Platform& platform, const std::string& command, const I
     const std::string gcc = installed(std::string{usual_compiler}, files);
     identity_ += output_of({gcc, "--version"}, "/");
     link_ = followed_by({gcc}, flags);
-    flags = followed_by(
-        flags, {"--target=arm-none-eabi", "-fshort-enums", "-isystem", library_headers(gcc)});
+    // GCC allows unaligned accesses by default, and the DSP kernels need them.
+    flags = followed_by(flags, {"--target=arm-none-eabi", "-fshort-enums", "-munaligned-access",
+                                "-fomit-frame-pointer", "-isystem", library_headers(gcc)});
   }
   compile_ = followed_by(followed_by({program}, flags), own_flags);
   link_ = followed_by(link_, linker_flags());

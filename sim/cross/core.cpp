@@ -4,6 +4,7 @@
 #include <map>
 
 #include "models/spec/loading/document.h"
+#include "models/spec/loading/part_kinds.h"
 
 namespace spillway::cross {
 namespace {
@@ -14,7 +15,8 @@ std::string kind_of_core(const std::string& name_or_path, const PlatformOptions&
       {"xtensa", "Xtensa"}, {"riscv", "RISC-V"}, {"neon", "Cortex-A"}};
   const YamlNode keys =
       platform_document(name_or_path, options.settings, options.runtime, options.files).keys;
-  for (const YamlNode& engine : keys.section("engines")) {
+  for (const YamlNode& own : keys.section("engines")) {
+    const YamlNode engine = with_part(own, engine_kinds(), options.files).first;
     if (const YamlNode* set = engine.find("instruction_set")) {
       const auto family = families.find(set->text().substr(0, set->text().find('-')));
       return family != families.end() ? family->second : "";

@@ -16,7 +16,9 @@ using options::flag_named;
 using options::FlagValues;
 using options::for_output;
 
-Platform platform_of(const study::Request& request) {
+// A program has no runtime, so the one that keeps no room in any memory stands in.
+Platform platform_of(study::Request request) {
+  request.platform_options.runtime = "ideal";
   Platform platform = study::platform_for({}, request.platform, request.platform_options);
   cross::check_core(platform, request.platform, request.platform_options);
   return platform;

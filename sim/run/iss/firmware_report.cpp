@@ -21,9 +21,9 @@ std::string firmware_section(const study::Result& result) {
                                            formula_error_text(run.formulas.latency, latency))});
   rows.push_back({"code", fmt::format("{} in {}, from {}", to_string(run.code), run.code_memory,
                                       run.compiler)});
-  rows.push_back({"below",
-                  "all is the firmware's but the lower bound, the MACs, and the bytes of the plan "
-                  "and its stages"});
+  rows.push_back(
+      {"this report",
+       "is the firmware's, except for the lower bound and the bytes under Plan and Stages"});
   return report::section("Firmware, on the instruction-set simulator", rows);
 }
 

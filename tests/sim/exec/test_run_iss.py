@@ -111,6 +111,12 @@ def test_a_wrong_output_is_a_mismatch(tmp_path, write):
     assert result["failure"]["kind"] == "mismatch"
 
 
+def test_clang_builds_the_same_kernels(net):
+    result = verified(net, "-p", "stm32f446", "-m", "24K", "--cc", "clang")
+    assert "clang" in result["iss"]["compiler"]
+    assert "dsp" in result["iss"]["functions"][0]["name"]
+
+
 def test_another_budget_compiles_no_kernel_again(net, tmp_path, write):
     log = tmp_path / "log"
     compiler = write("cc", f'#!/bin/sh\necho "$@" >>{log}\nexec arm-none-eabi-gcc "$@"\n')
@@ -124,10 +130,10 @@ def test_another_budget_compiles_no_kernel_again(net, tmp_path, write):
         assert spillway("run", model, "-p", "stm32f446", "--iss", env=environment).returncode == 0
         return log.read_text()
 
-    assert "-c spw_softmax.c" in commands(layer)
+    assert "softmax.c -o" in commands(layer)
     assert commands(layer) == "--version\n"
     again = commands(other)
-    assert "-c net.c" in again and "-c spw_softmax.c" not in again
+    assert "-c net.c" in again and "softmax.c -o" not in again
 
 
 def test_code_or_a_stack_that_does_not_fit_is_a_no(net):
