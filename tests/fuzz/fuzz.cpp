@@ -3,6 +3,7 @@
 #include <fstream>
 #include <map>
 
+#include "models/iss/system/machine.h"
 #include "sim/calibrate/measurements_file.h"
 #include "sim/cli/commands.h"
 #include "sim/regress/baseline.h"
@@ -34,6 +35,14 @@ void read_scenario_and_its_period(const std::string& path, std::string_view /*by
   scenario::check_effort(read, no_traffic, scenario::round_of(read, no_traffic));
 }
 
+// What is read is also run briefly, in this process, so that the fuzzer reaches the core.
+void read_and_run_elf(const std::string& /*path*/, std::string_view bytes) {
+  const std::vector<iss::Region> regions{{"sram", 0x20000000, 1 << 16, true},
+                                         {"flash", 0, 1 << 16, false}};
+  iss::run_alone(iss::parse_elf(bytes), {iss::Architecture::v8m_main, true, iss::Fpu::fpv5_dp}, {},
+                 regions, {.max_instructions = 20'000, .handle_faults = true, .max_calls = 50});
+}
+
 const std::map<std::string, Format>& formats() {
   static const std::map<std::string, Format> all{
       {"onnx", given_to("inspect FILE", "model.onnx")},
@@ -45,6 +54,7 @@ const std::map<std::string, Format>& formats() {
       {"schedule", given_to("check workload.yaml --schedule FILE", "schedule.json")},
       {"sweep", given_to("sweep FILE --dry-run --relative-to .", "sweep.yaml")},
       {"scenario", {"scenario.yaml", read_scenario_and_its_period}},
+      {"elf", {"program.elf", read_and_run_elf}},
       {"dump", given_to("diagnose FILE --request 1M", "dump.txt")},
       {"trace", given_to("replay FILE -p generic-cma", "trace.csv")},
       {"baseline",

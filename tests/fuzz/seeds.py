@@ -3,8 +3,10 @@
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import bare_metal
 import numpy as np
 
 import test_onnx_files
@@ -26,9 +28,16 @@ FILES = {
     "dump": "tests/dumps/*",
 }
 
+FIRMWARE = """
+int ticks;
+void on_systick(void) { host(4, "tick"), ICSR = ++ticks << 28; }
+void on_pendsv(void) {}
+int main(void) { SYST_RVR = 99, SYST_CSR = 7; ASM("wfi"); return ticks * 1.5f; }
+"""
+
 
 def write_seeds(corpus):
-    for name in [*FILES, "onnx", "tflite", "npy"]:
+    for name in [*FILES, "onnx", "tflite", "npy", "elf"]:
         (corpus / name).mkdir(parents=True, exist_ok=True)
     for name, patterns in FILES.items():
         files = [file for pattern in patterns.split() for file in sorted(ROOT.glob(pattern))]
@@ -44,6 +53,8 @@ def write_seeds(corpus):
         (corpus / f"tflite/seed{number}").write_bytes(case.values[0].to_bytes())
     np.save(corpus / "npy/rows", np.arange(6, dtype=np.int8).reshape(2, 3))
     np.save(corpus / "npy/columns", np.ones((2, 3), ">f4", order="F"))
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(bare_metal.build(Path(folder), FIRMWARE, "-Wl,-n"), corpus / "elf/ticks")
 
 
 if __name__ == "__main__":

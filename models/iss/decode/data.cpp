@@ -71,10 +71,6 @@ void by_register(Instruction& i) {
       sets_flags(i) ? step<shift_by_register<type, true>> : step<shift_by_register<type, false>>;
 }
 
-void compare_high(Instruction& i) {
-  i.unpredictable_if(i.op.n < 8 && i.op.m < 8);
-}
-
 void with_pc(Instruction& i) {
   i.op.imm = i.pc();
 }
@@ -157,7 +153,8 @@ void add_narrow_data(EncodingTable& table) {
     {"MVN",   "0100 0011 11mm mddd", alu, nullptr, with_register<orn>},
     {"ADD",   "0100 0100 x111 1xxx", alu, add_immediate, with_pc},
     {"ADD",   "0100 0100 xmmm mxxx", alu, step<compute<add, Operand::plain, false>>},
-    {"CMP",   "0100 0101 nmmm mnnn", alu, step<compute<sub, Operand::plain, true>>, compare_high},
+    // Arm leaves this form UNPREDICTABLE for two low registers, but Clang 14 emits that at -O0.
+    {"CMP",   "0100 0101 nmmm mnnn", alu, step<compute<sub, Operand::plain, true>>},
     {"MOV",   "0100 0110 d111 1ddd", alu, add_immediate, with_pc},
     {"MOV",   "0100 0110 dmmm mddd", alu, step<compute<orr, Operand::plain, false>>},
     {"ADR",   "1010 0ddd iiii iiii", alu, add_immediate, narrow_address},

@@ -18,10 +18,9 @@ constexpr uint32_t stkof = 1U << 20;
 constexpr uint32_t unaligned_status = 1U << 24;
 constexpr uint32_t divbyzero = 1U << 25;
 
-std::string refused_access(const Stop& stop, const Program& program,
+std::string refused_access(const Stop& stop, const std::string& place, const Program& program,
                            const std::vector<Region>& regions) {
   const char* kind = stop.reason == StopReason::write_fault ? "write to" : "read of";
-  const std::string place = program.describe(stop.address);
   const auto region = std::ranges::find_if(
       regions, [&stop](const Region& candidate) { return candidate.holds(stop.value); });
   if (region != regions.end() && !region->is_writable && stop.reason == StopReason::write_fault) {
@@ -36,14 +35,25 @@ std::string refused_access(const Stop& stop, const Program& program,
     return fmt::format("unprivileged {} the system register {:#010x}, at {}", kind, stop.value,
                        place);
   }
-  const bool is_peripheral = stop.value >> 29 == 2;
-  return fmt::format("{} the unmapped address {:#010x}, at {}{}", kind, stop.value, place,
-                     is_peripheral ? "; a chip's own peripherals are not modelled" : "");
+  const char* hint = stop.value >> 29 == 2 ? "; a chip's own peripherals are not modelled" : "";
+  hint = stop.value >> 25 == 0x11 ? "; bit-banding is not modelled" : hint;
+  return fmt::format("{} the unmapped address {:#010x}, at {}{}", kind, stop.value, place, hint);
+}
+
+// A push that fails leaves the stack pointer as it was, so no overflow has been seen yet.
+std::string stack_hint(const Stop& stop, const State& state) {
+  constexpr uint32_t longest_push = 128;
+  const uint32_t sp = state.r[sp_index];
+  if (stop.reason != StopReason::write_fault || sp - stop.value - 1 >= longest_push) {
+    return "";
+  }
+  return fmt::format("; the stack overflowed or lies outside RAM, since its pointer is {:#010x}",
+                     sp);
 }
 
 }  // namespace
 
-Fault fault_of(const Stop& stop, const State& state, uint32_t branch, const Program& program,
+Fault fault_of(const Stop& stop, const State& state, const Trail& trail, const Program& program,
                const std::vector<Region>& regions) {
   const std::string place = program.describe(stop.address);
   const auto usage = [](uint32_t status, const std::string& text) {
@@ -51,12 +61,14 @@ Fault fault_of(const Stop& stop, const State& state, uint32_t branch, const Prog
   };
   // Where the core has left the program's code, the last branch is the better clue.
   const bool is_astray = !program.functions.empty() && program.function_at(stop.address) == nullptr;
-  const std::string origin = fmt::format(", after the branch at {}", program.describe(branch));
+  const std::string origin =
+      fmt::format(", after the branch at {}", program.describe(trail.branch));
   switch (stop.reason) {
     case StopReason::read_fault:
     case StopReason::write_fault:
       return {vectors::bus_fault, preciserr | fault_status::has_address, stop.value,
-              refused_access(stop, program, regions) + (is_astray ? origin : "")};
+              refused_access(stop, place + (is_astray ? origin : trail.caller), program, regions) +
+                  stack_hint(stop, state)};
     case StopReason::fetch_fault:
       return {vectors::bus_fault, ibuserr, 0,
               fmt::format("fetch from the unmapped address {:#010x}{}", stop.value, origin)};

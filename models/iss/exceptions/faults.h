@@ -22,8 +22,14 @@ namespace fault_status {
 constexpr uint32_t has_address = 1U << 15;
 }  // namespace fault_status
 
-// The core has just stopped at a fault. `branch` is the address of the last branch that it told of.
-Fault fault_of(const Stop& stop, const State& state, uint32_t branch, const Program& program,
+// What is known of the way by which the core came to a fault.
+struct Trail {
+  uint32_t branch = 0;  // The last branch that the core told of.
+  std::string caller;   // A phrase such as ", called from main", or nothing.
+};
+
+// The core has just stopped at a fault.
+Fault fault_of(const Stop& stop, const State& state, const Trail& trail, const Program& program,
                const std::vector<Region>& regions);
 
 }  // namespace spillway::iss

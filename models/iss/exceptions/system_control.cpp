@@ -184,10 +184,12 @@ void SystemControl::write_unmodelled(uint32_t address, Written written) {
       address >= ppb::cache_maintenance && address < ppb::cache_maintenance_end;
   if (const auto kept = inert_.find(address); kept != inert_.end()) {
     kept->second = written.over(kept->second);
-  } else if (is_maintenance || address == ppb::dwt_lar || warnings_.is_full() ||
-             read_identity(address)) {
     return;
-  } else if (address < ppb::itm_ports_end) {
+  }
+  if (is_maintenance || address == ppb::dwt_lar || warnings_.is_full() || read_identity(address)) {
+    return;
+  }
+  if (address < ppb::itm_ports_end) {
     warnings_.add("the ITM is not modelled, so what was written to it is lost; use semihosting");
   } else if (address >= ppb::mpu_type && address < ppb::mpu_end) {
     warnings_.add("the MPU is not modelled, so it protects nothing and changes no caching");

@@ -195,7 +195,8 @@ class Machine::Parts : public CallObserver {
                                  program_.describe(last_branch_))};
     }
     ++host_calls_;
-    exceptions_.raise(fault_of(stop, state_, last_branch_, program_, regions_));
+    exceptions_.raise(
+        fault_of(stop, state_, Trail{last_branch_, whereabouts()}, program_, regions_));
   }
 
   // WFI ends for an exception that only PRIMASK holds back, and WFE does not.
@@ -227,11 +228,10 @@ class Machine::Parts : public CallObserver {
   void check_limits() const {
     const int64_t limit = std::max(options_.max_instructions, RunOptions{}.max_instructions);
     const auto stop_after = [this](int64_t count, std::string_view what) {
-      throw RunEnded{Ending::limit,
-                     fmt::format("no exit after {} {}, at {}{}; if that is no endless loop, raise "
-                                 "--max-instructions",
-                                 with_commas(count), what, program_.describe(state_.r[pc_index]),
-                                 whereabouts())};
+      throw RunEnded{
+          Ending::limit,
+          fmt::format("no exit after {} {}, perhaps in an endless loop at {}{}", with_commas(count),
+                      what, program_.describe(state_.r[pc_index]), whereabouts())};
     };
     if (core_.instructions() >= static_cast<uint64_t>(options_.max_instructions)) {
       stop_after(options_.max_instructions, "instructions");

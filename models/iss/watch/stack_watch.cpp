@@ -182,6 +182,15 @@ void StackWatch::enter_thread(uint32_t frame) {
 void StackWatch::finish(Record& record) const {
   record.stack_bytes = deepest_[0];
   record.process_stack_bytes = deepest_[1];
+  // Many scripts give the stack only a token size, so to pass it is no fault in itself.
+  const Symbol* limit = program_.symbol_named("__StackLimit");
+  const Stack& stack = stacks_[0];
+  if (limit != nullptr && !overflow_ && stack.lowest < limit->address &&
+      limit->address < stack.top) {
+    record.warnings.push_back(fmt::format(
+        "the stack went {} B below __StackLimit, where it may have overwritten the heap",
+        with_commas(limit->address - stack.lowest)));
+  }
 }
 
 }  // namespace spillway::iss
