@@ -54,15 +54,6 @@ inline const Op* enter(Cpu& cpu, const Block& block) {
   return block.ops.data();
 }
 
-[[gnu::noinline]] void pause_when_due(Cpu& cpu, const Op* first) {
-  for (const Op* op = first + 1; op->role != Role::ends_block; ++op) {
-    if (op->role == Role::begins_instruction && cpu.busy + cpu.stalls + op->start >= cpu.until) {
-      cpu.pause_at(op);
-      return;
-    }
-  }
-}
-
 inline void settle(Cpu& cpu, Block& block, const Op& exit, const Tally& before) {
   cpu.busy += exit.start;
   cpu.instructions += exit.index;
@@ -83,7 +74,7 @@ inline void settle(Cpu& cpu, Block& block, const Op& exit, const Tally& before) 
 [[gnu::always_inline]] inline const Op* run_block(Cpu& cpu, Block& block, const Op* first,
                                                   const Tally& before) {
   if (cpu.busy + cpu.stalls + block.cycles > cpu.until) [[unlikely]] {
-    pause_when_due(cpu, first);
+    cpu.pause_when_due(first);
   }
   cpu.r[pc_index] = block.end();
   const Op* exit = nullptr;

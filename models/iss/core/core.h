@@ -89,7 +89,7 @@ class Core {
   const CycleTable& cycle_table() const;
 
   // Runs until something stops it, or to the first boundary between instructions at which `until`
-  // has come; a free bank's waits can carry it a few instructions further. Cutting a run into
+  // has come; a division or a free bank's fetches can carry it a little further. Cutting a run into
   // slices changes no time, and a slice costs about as much as ten instructions.
   Stop run(Cycle until);
   // From within a call to a port, a device or an observer: stop after this instruction.

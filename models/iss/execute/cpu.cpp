@@ -75,6 +75,24 @@ void Cpu::pause_after_current() {
   pause_at(next);
 }
 
+void Cpu::pause_when_due(const thumb::Op* first) {
+  for (const thumb::Op* op = first + 1; op->role != thumb::Role::ends_block; ++op) {
+    if (op->role == thumb::Role::begins_instruction && busy + stalls + op->start >= until) {
+      pause_at(op);
+      return;
+    }
+  }
+}
+
+void Cpu::add_wait(std::uint32_t wait) {
+  const bool pauses =
+      current != nullptr && may_end_slice(wait) && current->role != thumb::Role::ends_block;
+  stalls += wait;
+  if (pauses) {
+    pause_when_due(current);
+  }
+}
+
 MappedPage& Cpu::own_page(std::uint32_t address) {
   MappedPage*& page = pages[address >> page_bits];
   if (page == &mapped_pages.front()) {
@@ -140,16 +158,14 @@ bool Cpu::poke(std::uint32_t address, std::uint8_t value) {
 }
 
 void Cpu::charge(Bank& bank, Access access, std::uint32_t address, unsigned size, unsigned beat) {
-  if (bank[access].free) {
-    count(bank[access], size);
+  if (Lane& lane = bank[access]; lane.free) {
+    ++lane.count;
+    lane.bytes += size;
+    add_wait(lane.wait);
     return;
   }
   const Cycle moment = now() + (beat == 0 ? 0 : beat / table.words_per_cycle);
-  const std::uint32_t wait = port.stall(access, address, size, moment);
-  stalls += wait;
-  if (moment + wait >= until) {
-    pause_after_current();
-  }
+  add_wait(port.stall(access, address, size, moment));
 }
 
 std::optional<std::uint32_t> Cpu::read(std::uint32_t address, unsigned size, unsigned beat) {
@@ -170,10 +186,7 @@ std::optional<std::uint32_t> Cpu::read(std::uint32_t address, unsigned size, uns
   const bool is_private = private_bus != nullptr && private_bus_span.holds(address, size);
   Device& device = is_private ? *private_bus : port;
   const Reply reply = device.read(address, size, now() + beat / table.words_per_cycle);
-  stalls += reply.stall;
-  if (now() >= until) {
-    pause_after_current();
-  }
+  add_wait(reply.stall);
   return reply.ok ? std::optional{reply.value & 0xffffffffU >> (32 - 8 * size)} : std::nullopt;
 }
 
@@ -195,10 +208,7 @@ bool Cpu::write(std::uint32_t address, unsigned size, std::uint32_t value, unsig
   Device& device = is_private ? *private_bus : port;
   const Reply reply = device.write(address, size, value & 0xffffffffU >> (32 - 8 * size),
                                    now() + beat / table.words_per_cycle);
-  stalls += reply.stall;
-  if (now() >= until) {
-    pause_after_current();
-  }
+  add_wait(reply.stall);
   return reply.ok;
 }
 

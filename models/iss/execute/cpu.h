@@ -89,6 +89,13 @@ struct Cpu : State {
   void end_slice();
   void pause_at(const thumb::Op* op);
   void pause_after_current();
+  // Pauses at the first instruction after `first` that starts when `until` has come, if any does.
+  [[gnu::noinline]] void pause_when_due(const thumb::Op* first);
+  // A wait may bring the end of the slice forward into the block that is running.
+  [[nodiscard]] bool may_end_slice(std::uint32_t wait) const {
+    return wait != 0 && busy + stalls + wait + block->cycles > until;
+  }
+  void add_wait(std::uint32_t wait);
   void clear_pause();
 
   const MappedPage& page_of(std::uint32_t address) const { return *pages[address >> page_bits]; }
@@ -128,8 +135,8 @@ struct Cpu : State {
     const MappedPage& page = page_of(address);
     Lane& lane = (*page.bank)[Access::read];
     T value;
-    if (address % sizeof(T) == 0 && page.readable.holds(address, sizeof(T)) && lane.free)
-        [[likely]] {
+    if (address % sizeof(T) == 0 && page.readable.holds(address, sizeof(T)) && lane.free &&
+        !may_end_slice(lane.wait)) [[likely]] {
       std::memcpy(&value, page.host(address), sizeof(T));
       count(lane, sizeof(T));
     } else {
@@ -145,7 +152,7 @@ struct Cpu : State {
     Lane& lane = (*page.bank)[Access::write];
     const auto narrowed = static_cast<T>(value);
     if (address % sizeof(T) == 0 && page.writable.holds(address, sizeof(T)) && lane.free &&
-        !page.code.holds(address, 1)) [[likely]] {
+        !may_end_slice(lane.wait) && !page.code.holds(address, 1)) [[likely]] {
       std::memcpy(page.host(address), &narrowed, sizeof(T));
       count(lane, sizeof(T));
     } else {

@@ -83,9 +83,10 @@ void CorePort::add_ways(const MemoryWindow& window) {
                                                    : &socket_to(chip_.router_past_caches());
     added.ways.emplace_back(route, clock_);
   }
-  if (const std::optional<Duration> busy = constant_time(added, Access::fetch, window.base, window.end)) {
-    added.fetch_busy = *busy;
-    added.ways[lane_of(Access::fetch)].set_constant_wait(constant_wait(added, Access::fetch, *busy));
+  if (const std::optional<Duration> busy =
+          constant_time(added, Access::fetch, window.base, window.end)) {
+    added.ways[lane_of(Access::fetch)].set_constant_time(
+        *busy, constant_wait(added, Access::fetch, *busy));
   }
 }
 
@@ -121,19 +122,22 @@ std::optional<Duration> CorePort::constant_time(const Ways& ways, Access access,
 uint32_t CorePort::constant_wait(const Ways& ways, Access access, Duration busy) const {
   const MemoryWay& way = ways.ways[lane_of(access)];
   const Duration latency = platform_.memories[ways.window.memory].timing->latency();
-  return static_cast<uint32_t>(way.wait_of(busy + latency, way.widest_access()) / CoreClock::parts_per_cycle);
+  return static_cast<uint32_t>(way.wait_of(busy + latency, way.widest_access()) /
+                               CoreClock::parts_per_cycle);
 }
 
 // The core pays for a block's free fetches in advance, but a copy may start within the block. So
 // fetches always come to the port.
 void CorePort::update(TimedBank& timed) const {
   for (const Access access : all_accesses) {
-    timed.bank[access].free = access != Access::fetch && timed.busy && memory_uses_[timed.memory].rivals == 0;
+    timed.bank[access].free =
+        access != Access::fetch && timed.busy && memory_uses_[timed.memory].rivals == 0;
   }
 }
 
 iss::Bank& CorePort::bank_for(const Ways& ways, Address begin, Address end) {
-  TimedBank wanted{.memory = ways.window.memory, .busy = constant_time(ways, Access::read, begin, end)};
+  TimedBank wanted{.memory = ways.window.memory,
+                   .busy = constant_time(ways, Access::read, begin, end)};
   for (iss::Lane& lane : wanted.bank.lanes) {
     lane.wait = wanted.busy ? constant_wait(ways, Access::read, *wanted.busy) : 0;
   }
@@ -272,12 +276,11 @@ void CorePort::add_counts(ChipCounters& counters) const {
     const auto add_unseen = [&](int index, int64_t count, Bytes bytes, Duration busy) {
       MemoryCounters& memory = counters.memories[index];
       (writes ? memory.written : memory.read) += bytes;
-      memory.busy += busy / platform_.memories[index].timing->parallelism() * count;
+      memory.busy += busy;
       memory.transactions += count;
     };
     for (const Ways& ways : ways_) {
-      const MemoryWay& way = ways.ways[lane_of(access)];
-      const MemoryWay::Counts& counts = way.counts();
+      const MemoryWay::Counts& counts = ways.ways[lane_of(access)].counts();
       stalls_of(counters.stalls[ways.window.memory], access) += counts.stalls;
       if (const std::optional<int> cache = ways.caches[lane_of(access)]) {
         CacheLookups& lookups = counters.lookups[*cache];
@@ -285,14 +288,16 @@ void CorePort::add_counts(ChipCounters& counters) const {
         (fetches ? lookups.fetch_misses : lookups.data_misses) += counts.misses;
         (writes ? counters.caches[*cache].written : counters.caches[*cache].read) += counts.unseen;
       } else {
-        add_unseen(ways.window.memory, counts.unseen.count / way.widest_access(), counts.unseen, ways.fetch_busy);
+        add_unseen(ways.window.memory, counts.unseen_accesses, counts.unseen, counts.unseen_busy);
       }
     }
     for (const TimedBank& timed : banks_) {
       const iss::Lane& lane = timed.bank[access];
       const auto count = static_cast<int64_t>(lane.count);
       stalls_of(counters.stalls[timed.memory], access) += count * lane.wait;
-      add_unseen(timed.memory, count, Bytes{static_cast<int64_t>(lane.bytes)}, timed.busy.value_or(Duration{}));
+      add_unseen(timed.memory, count, Bytes{static_cast<int64_t>(lane.bytes)},
+                 timed.busy.value_or(Duration{}) /
+                     platform_.memories[timed.memory].timing->parallelism() * count);
     }
   }
 }

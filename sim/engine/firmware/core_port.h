@@ -52,7 +52,6 @@ class CorePort final : public iss::Port {
     MemoryWindow window;
     std::vector<MemoryWay> ways;
     std::array<std::optional<int>, 3> caches;
-    Duration fetch_busy;  // A fetch with a constant wait keeps the memory busy for this long.
   };
   // The pages of one memory whose accesses take the same time when they have it to themselves.
   struct TimedBank {

@@ -53,6 +53,11 @@ MemoryWay::MemoryWay(const Route& route, CoreClock& clock)
   }
 }
 
+void MemoryWay::set_constant_time(Duration busy, uint32_t wait) {
+  constant_busy_ = busy / route_.memory->timing->parallelism();
+  constant_wait_ = wait;
+}
+
 uint32_t MemoryWay::widest_access() const {
   if (route_.access != iss::Access::fetch) {
     return core_word;
@@ -109,6 +114,15 @@ uint32_t MemoryWay::stall_in_order(Address address, unsigned size, iss::Cycle cy
 }
 
 int64_t MemoryWay::wait_past_caches(Address address, unsigned size, Duration time) {
+  // After an early restart the kernel is ahead of the core, and it is too late to contend for an
+  // SRAM.
+  const MemorySpec& memory = *route_.memory;
+  if (time < now() && clock_.parts_in(now() - time) > 0 && memory.kind == "sram" && !memory.bus) {
+    const Duration busy =
+        memory.timing->typical_time(one_access(address - memory.base, size, direction_));
+    count_unseen(size, busy / memory.timing->parallelism());
+    return wait_of(busy + memory.timing->latency(), size);
+  }
   Duration& done = route_.memory_use->own_done;
   const Duration issued = std::max({time, now(), done});
   done = send(address, size, issued).done;

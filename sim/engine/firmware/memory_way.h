@@ -74,6 +74,8 @@ class MemoryWay {
     int64_t misses = 0;
     int64_t stalls = 0;
     Bytes unseen;  // These bytes took no transaction, so the cache or memory has not counted them.
+    int64_t unseen_accesses = 0;  // These two are only for a way with no cache.
+    Duration unseen_busy;
   };
 
   MemoryWay(const Route& route, CoreClock& clock);
@@ -84,8 +86,8 @@ class MemoryWay {
   // The wait, in parts of a cycle, of an access that takes this long.
   [[nodiscard]] int64_t wait_of(Duration taken, unsigned size) const;
 
-  // Says that each access waits this long while the memory has no rivals.
-  void set_constant_wait(uint32_t cycles) { constant_wait_ = cycles; }
+  // Says that each access keeps the memory busy, and waits, this long while it has no rivals.
+  void set_constant_time(Duration busy, uint32_t wait);
 
   uint32_t stall(uint32_t address, unsigned size, iss::Cycle cycle) {
     ++counts_.accesses;
@@ -96,7 +98,7 @@ class MemoryWay {
       return hit(size);
     }
     if (constant_wait_ && route_.memory_use->rivals == 0) {
-      counts_.unseen.count += size;
+      count_unseen(size, constant_busy_);
       counts_.stalls += *constant_wait_;
       return *constant_wait_;
     }
@@ -107,6 +109,11 @@ class MemoryWay {
   uint32_t hit(unsigned size) {
     counts_.unseen.count += size;
     return hits_wait_ ? spend(hit_wait(size)) : 0;
+  }
+  void count_unseen(unsigned size, Duration busy) {
+    counts_.unseen.count += size;
+    ++counts_.unseen_accesses;
+    counts_.unseen_busy.count += busy.count;
   }
   uint32_t spend(int64_t parts) {
     const uint32_t cycles = clock_.whole_cycles(parts);
@@ -130,6 +137,7 @@ class MemoryWay {
   CacheTags* tags_ = nullptr;  // It is null if even a hit must be a transaction.
   bool hits_wait_ = false;
   std::optional<uint32_t> constant_wait_;
+  Duration constant_busy_;
   Counts counts_;
 };
 

@@ -239,7 +239,6 @@ class ProgramRunner final : public sc_core::sc_module,
     } else {
       ++record_.dropped_copies;
     }
-    drive_interrupts();
     ++ended_copies_;
     copy_ended_.notify();
   }
@@ -343,9 +342,12 @@ class ProgramRunner final : public sc_core::sc_module,
     return std::clamp(static_cast<int64_t>(clock_.first_cycle_from(now())), from, until);
   }
 
-  // While an interrupt may come, the core stops at each event, so that it is never taken late.
+  // While an interrupt may come, the core stops at each event, so that it is never taken late. The
+  // lines rise only here, so that the instruction does not depend on when the kernel last caught
+  // up.
   int64_t catch_up(int64_t cycle) override {
     clock_.let_others_act(cycle);
+    drive_interrupts();
     return std::ranges::any_of(dmas_, &DmaRegisters::may_interrupt)
                ? std::max(static_cast<int64_t>(clock_.quiet_until()), cycle + 1)
                : std::numeric_limits<int64_t>::max();
