@@ -52,7 +52,9 @@ std::string output_of(const Names& words, const std::string& folder, std::string
   const auto has = [](std::string_view part) {
     return [part](const std::string& line) { return line.find(part) != std::string::npos; };
   };
-  const auto error = std::ranges::find_if(lines, has("error"));
+  // The linker's own complaints do not have the word "error".
+  const auto error = std::min(std::ranges::find_if(lines, has("error")),
+                              std::ranges::find_if(lines, has("undefined reference")));
   const bool lacks_library = std::ranges::any_of(lines, has("string.h: No such")) ||
                              std::ranges::any_of(lines, has("nosys.specs"));
   reject("{} cannot build the firmware: {}; the rest is in {}{}", file_name_of(words.front()),
@@ -162,8 +164,11 @@ std::string Compiler::build(const std::vector<codegen::File>& files) const {
     // Other runs may share the cache, so a file appears there only when it is whole.
     const auto make = [&folder](const Names& words, const std::string& product) {
       output_of(followed_by(words, {"-o", file_name_of(product)}), folder.path());
-      write_atomically(product,
-                       read_bytes(folder.path() + "/" + file_name_of(product), largest_product));
+      const std::string made = folder.path() + "/" + file_name_of(product);
+      if (!file_exists(made)) {
+        reject("{} writes no output, so it is no compiler", words.front());
+      }
+      write_atomically(product, read_bytes(made, largest_product));
       return true;
     };
     run_in_children(size_of(missing), [&](int item) {

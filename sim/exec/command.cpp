@@ -19,9 +19,20 @@ using options::for_output;
 // A program has no runtime, so the one that keeps no room in any memory stands in.
 Platform platform_of(study::Request request) {
   request.platform_options.runtime = "ideal";
-  Platform platform = study::platform_for({}, request.platform, request.platform_options);
-  cross::check_core(platform, request.platform, request.platform_options);
-  return platform;
+  PlatformOptions& options = request.platform_options;
+  const auto load = [&] {
+    Platform platform = study::platform_for({}, request.platform, options);
+    cross::check_core(platform, request.platform, options);
+    return platform;
+  };
+  try {
+    return load();
+  } catch (const TooSmall&) {
+    // Nor has it any pools, so a memory may be too small for the platform's.
+    options.pool_sizes[PoolKind::fast] = {Bytes{16}, "exec"};
+    options.pool_sizes[PoolKind::slow] = {Bytes{0}, "exec"};
+    return load();
+  }
 }
 
 Outcome run_program_file(const std::string& path, const study::Request& request,

@@ -142,10 +142,18 @@ def test_each_memory_has_sections(tmp_path, platform, memory):
     __attribute__((section(".{memory}"))) volatile int given = 5;
     __attribute__((section(".{memory}_noinit"))) volatile int spare[1000];
     #define IS_THERE(x) ((unsigned)&x - CHIP_{memory.upper()}_BASE < CHIP_{memory.upper()}_BYTES)
-    int main(void) {{ spare[9] = given; return !(spare[9] == 5 && IS_THERE(given) && IS_THERE(spare)); }}
+    int main(void) {{
+      spare[9] = given;
+      return !(spare[9] == 5 && IS_THERE(given) && IS_THERE(spare));
+    }}
     """
     program = build(tmp_path, source, "-p", platform)
     assert report("exec", program, "-p", platform)["verdict"] == "pass"
+
+
+def test_a_memory_need_not_hold_the_platforms_pools(tmp_path):
+    report("exec", "--emit-startup", tmp_path, "-p", "rp2350", "--set", "memories.sram.size=16K")
+    assert "CHIP_SRAM_BYTES 16384U" in (tmp_path / "chip.h").read_text()
 
 
 @pytest.mark.parametrize(

@@ -179,5 +179,5 @@ def test_it_runs_through_rtl(net):
 
 
 @pytest.mark.slow
-def test_mobilenet_passes_on_the_rp2350():
-    assert report("run", "mobilenetv2-int8", "-p", "rp2350", "-m", "256K+8M", "--iss")["iss"]
+def test_mobilenet_is_bit_exact_on_the_rp2350():
+    verified("mobilenetv2-int8", "-p", "rp2350", "-m", "256K+8M")

@@ -24,13 +24,13 @@ Inference infer_broadcast(const Call& call) {
 KernelImpl elementwise_kernel(const KernelContext& context, ElementFunction function, int operands,
                               const ElementwiseSpec& spec) {
   const double divisor = spec.averages ? operands : 1;
-  if (context.is_fixed_point) {
+  const bool is_on_integers = context.is_fixed_point || is_tflm_pair(context, spec.integer);
+  if (is_on_integers) {
     function = in_fixed_point(context, spec.integer, function);
   }
   return one_output([=](const Tile& tile) {
-    const auto operand = [&tile](int position) {
-      return tile.broadcast(
-          position, tile.context.is_fixed_point ? tile.inputs[position] : tile.real(position));
+    const auto operand = [&](int position) {
+      return tile.broadcast(position, is_on_integers ? tile.inputs[position] : tile.real(position));
     };
     TensorSlice result{tile.region, operand(0)};
     Values& values = result.values;
@@ -43,7 +43,7 @@ KernelImpl elementwise_kernel(const KernelContext& context, ElementFunction func
     for (double& value : values) {
       value /= divisor;
     }
-    return tile.context.is_fixed_point ? result : tile.context.stored(std::move(result));
+    return is_on_integers ? result : tile.context.stored(std::move(result));
   });
 }
 

@@ -3,6 +3,7 @@
 // tests run, whose choices tests/workloads/readers/tflite/test_verify_tflm.py pins.
 #include "workloads/ops/elementwise/integer_kernels.h"
 
+#include <array>
 #include <cmath>
 
 #include "workloads/ops/kernel/fixed_point.h"
@@ -172,6 +173,21 @@ Centred centred_function(const KernelContext& context, IntegerKernel kind, Scale
 }
 
 }  // namespace
+
+bool is_tflm_pair(const KernelContext& context, IntegerKernel kind) {
+  constexpr std::array pairs{IntegerKernel::add, IntegerKernel::sub, IntegerKernel::mul,
+                             IntegerKernel::squared_difference, IntegerKernel::prelu};
+  const auto has_8_bits = [](const Tensor& tensor) {
+    return (tensor.type == DataType::int8 || tensor.type == DataType::uint8) &&
+           tensor.quantization.scales.size() == 1;
+  };
+  const Operator& op = context.op;
+  const bool only_clamps = op.activation != "tanh" && !op.attributes.has(attr::rounds_to) &&
+                           !op.attributes.has(attr::band);
+  return op.numerics.follows_tflm && contains(pairs, kind) && op.data_inputs == 2 && only_clamps &&
+         !op.numerics.raw_inputs && !op.numerics.raw_outputs && has_8_bits(context.inputs[0]) &&
+         has_8_bits(context.inputs[1]) && has_8_bits(context.output());
+}
 
 ElementFunction in_fixed_point(const KernelContext& context, IntegerKernel kind,
                                const ElementFunction& real) {

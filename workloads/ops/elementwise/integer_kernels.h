@@ -31,6 +31,10 @@ enum class IntegerKernel {
   elu,
 };
 
+// Whether this is 8-bit arithmetic on two tensors that must round as TensorFlow Lite Micro's does,
+// whatever the model's format. Compiled firmware has only that kind.
+bool is_tflm_pair(const KernelContext& context, IntegerKernel kind);
+
 // Returns the function from stored values to a stored value, or rejects the operator.
 ElementFunction in_fixed_point(const KernelContext& context, IntegerKernel kind,
                                const ElementFunction& real);
