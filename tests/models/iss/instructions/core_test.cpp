@@ -101,8 +101,8 @@ TEST_CASE("Loads overlap unless one gives the next its address", "[iss]") {
   // PUSH and POP of four registers.
   CHECK(Rig{{0xb40f, 0xbc0f}}.cycles() == 5 + 5);
   // LDR r1, [r0, #2] is two accesses, and LDR r1, [r0, #1] is three.
-  CHECK(Rig{{0xf8d01002}}.cycles() == 3);
-  CHECK(Rig{{0xf8d01001}}.cycles() == 4);
+  CHECK(Rig{Listing{0xf8d01002}}.cycles() == 3);
+  CHECK(Rig{Listing{0xf8d01001}}.cycles() == 4);
 }
 
 TEST_CASE("Branches refill, IT folds, and a division ends early", "[iss]") {
@@ -126,11 +126,12 @@ TEST_CASE("A load's user waits, and independent neighbours issue together", "[is
   CHECK(Rig{{ldr_r1_r0, adds_r1_1}, table}.cycles() == 3);
   CHECK(Rig{{ldr_r1_r0, adds_r2_1, adds_r1_1}, table}.cycles() == 3);
   table.dual_issue = DualIssue::limited;
-  CHECK(Rig{{adds_r1_1, adds_r2_1, adds_r1_1, adds_r2_1}, table}.cycles() == 2);
-  CHECK(Rig{{adds_r1_1, adds_r1_1}, table}.cycles() == 2);
+  // Only the NOP pairs.
+  CHECK(Rig{{adds_r1_1, 0xbf00, adds_r1_1, adds_r2_1}, table}.cycles() == 3);
   CHECK(Rig{{adds_r2_1, str_r1_r0}, table}.cycles() == 2);
   table.dual_issue = DualIssue::full;
   CHECK(Rig{{adds_r2_1, str_r1_r0}, table}.cycles() == 1);
+  CHECK(Rig{{adds_r1_1, adds_r1_1}, table}.cycles() == 2);
   CHECK(Rig{{str_r1_r0, str_r1_r0}, table}.cycles() == 2);
 }
 
@@ -199,7 +200,7 @@ TEST_CASE("A fault leaves its instruction ready to be tried again", "[iss]") {
 
 TEST_CASE("What we cannot run is refused by name", "[iss]") {
   const auto refusal = [](std::uint32_t encoding, Features features = m33_features) {
-    return Rig{{encoding}, CycleTable{}, features}.core.run(100).what;
+    return Rig{Listing{encoding}, CycleTable{}, features}.core.run(100).what;
   };
   CHECK_HAS(refusal(0xef220844), "0xef220844 is a Helium (MVE) instruction");  // VADD.I32
   CHECK_HAS(refusal(0xed901f00), "Helium");                                    // VLDRW

@@ -196,7 +196,7 @@ bool Generator::execute(std::uint32_t encoding) {
     return false;
   }
   // QEMU 7.2 can lose the results of the instructions just before a division that traps.
-  if ((stop_.reason == divide_by_zero && length_ > 3) ||
+  if ((stop_.reason == divide_by_zero && length_ > 2) ||
       (stop_.reason == stack_overflow && !must_check_limit(instruction))) {
     return false;
   }

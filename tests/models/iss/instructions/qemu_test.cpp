@@ -61,7 +61,9 @@ bool qemu_is_lax(std::uint32_t encoding) {
   const bool is_semihosting_halt = encoding == 0xbabc;
   const bool is_vmrs_or_vmsr_but_for_bit_28 = (encoding & 0xffef0fff) == 0xfee10a10;
   const bool is_exclusive_pair = (encoding & 0xffe00070) == 0xe8c00070;
-  return is_setend || is_exclusive_pair || is_semihosting_halt || is_vmrs_or_vmsr_but_for_bit_28;
+  const bool is_subs_pc_lr = (encoding & 0xffffff00) == 0xf3de8f00;
+  return is_setend || is_subs_pc_lr || is_exclusive_pair || is_semihosting_halt ||
+         is_vmrs_or_vmsr_but_for_bit_28;
 }
 
 // The other refusals name an instruction that QEMU may have, or that it is free to run.
