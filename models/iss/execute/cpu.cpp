@@ -76,7 +76,8 @@ void Cpu::pause_after_current() {
 }
 
 void Cpu::pause_when_due(const thumb::Op* first) {
-  for (const thumb::Op* op = first + 1; op->role != thumb::Role::ends_block; ++op) {
+  // An earlier pause must stand, since the code after it may have been written over.
+  for (const thumb::Op* op = first + 1; op->role != thumb::Role::ends_block && op != pause; ++op) {
     if (op->role == thumb::Role::begins_instruction && busy + stalls + op->start >= until) {
       pause_at(op);
       return;
