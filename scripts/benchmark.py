@@ -1,8 +1,10 @@
 """Times spillway and other tools from PyPI, as whole processes. scripts/benchmark runs this."""
 
 import argparse
+import json
 import lzma
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -53,6 +55,15 @@ config, topology, layout, output = sys.argv[1:]
 scalesim(save_disk_space=True, verbose=False, config=config, topology=topology, layout=layout
          ).run_scale(top_path=output)
 """
+FRAMES_MAIN = """#include "net.h"
+SPW_ALIGNED static char fast[NET_FAST_BYTES];
+int main(void) {
+  net_t net;
+  int status = net_init(&net, fast, 0);
+  for (int frame = 0; frame < 10; ++frame) status |= net_run(&net);
+  return status;
+}
+"""
 
 
 @dataclass(frozen=True, order=True)
@@ -79,6 +90,16 @@ def measure(words: Words, repeats: int = 3) -> Cost:
             sys.exit(f"{' '.join(map(str, words))} failed:\n{done.stderr.decode()}")
         costs.append(Cost(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1000))
     return min(costs)
+
+
+def user_seconds(words: Words) -> tuple[float, str]:
+    """Returns the least user CPU time of three runs, and what the command prints."""
+    times = []
+    for _ in range(3):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        done = subprocess.run(words, capture_output=True, text=True, check=True, timeout=600)
+        times.append(resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before)
+    return min(times), done.stdout
 
 
 def mobilenet_v1_topology() -> str:
@@ -184,6 +205,38 @@ class Benchmark:
         one, two = (min(self.sweep(text, "-j", jobs) for _ in range(2)) for jobs in "12")
         compare("40 points on two workers", two, "one", one)
 
+    def qemu_rate(self) -> float:
+        """QEMU's STM32F405 has its memories where the STM32F446 has, so one program suits both."""
+        board, net, elf = (self.folder / name for name in ("board", "net", "frames.elf"))
+        chip = ["-p", "stm32f446", "--json"]
+        subprocess.check_output([SPILLWAY, "compile", "mlperf-vww", "-o", net, "--name=net", *chip])
+        startup = subprocess.check_output([SPILLWAY, "exec", "--emit-startup", board, *chip])
+        main = self.write("main.c", FRAMES_MAIN)
+        sources: Words = [f"-I{net}", *net.glob("*.c"), main, "-lm", "-o", elf]
+        subprocess.check_output([*json.loads(startup)["command"], *sources])
+        result = json.loads(subprocess.check_output([SPILLWAY, "exec", elf, *chip]))
+        qemu = ["qemu-system-arm", "-M", "netduinoplus2", "-nographic", "-nic", "none"]
+        qemu += ["-monitor", "none", "-serial", "none", "-semihosting", "-kernel"]
+        return float(result["iss"]["instructions"]) / user_seconds([*qemu, elf])[0]
+
+    def simulated_core(self) -> None:
+        """The difference between one inference and nine leaves out planning and compiling."""
+        theirs = self.qemu_rate()
+        for chip in (["-p", "stm32f446"], ["-p", "rp2350", "-m", "16K+8M"]):
+            words = [SPILLWAY, "run", "mlperf-vww", *chip, "--iss", "--json", "--frames"]
+            (one, text), (nine, _) = (user_seconds([*words, frames]) for frames in "19")
+            ours = 8 * json.loads(text)["iss"]["instructions"] / (nine - one)
+            cells = [f"mlperf-vww {' '.join(chip)} --iss", f"{ours / 1e6:.0f} million a second"]
+            cells += [f"QEMU: {theirs / 1e6:.0f} million", f"{theirs / ours:.1f}x as long"]
+            print(f"| {' | '.join(cells)} |", flush=True)
+
+    def large_firmware(self) -> None:
+        flags = ["-p", "rp2350", "-m", "256K+8M"]
+        words = [SPILLWAY, "run", "mobilenetv2-int8", *flags]
+        ours = measure([*words, "--iss"], 1)
+        formulas = measure([*words, "--runtime", "spillway"], 1)
+        compare("MobileNetV2 on the simulated RP2350", ours, "the formulas", formulas)
+
 
 def compare(work: str, ours: Cost, peer: str, theirs: Cost) -> None:
     ratio = theirs.seconds / ours.seconds
@@ -205,6 +258,8 @@ CASES: dict[str, Callable[[Benchmark], None]] = {
     "transformer": Benchmark.transformer,
     "growth": Benchmark.growth,
     "workers": Benchmark.workers,
+    "simulated-core": Benchmark.simulated_core,
+    "large-firmware": Benchmark.large_firmware,
 }
 
 
