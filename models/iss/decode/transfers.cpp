@@ -72,8 +72,10 @@ void indexing(Instruction& i) {
   }
   i.unpredictable_if(i.op.n == i.op.d || i.op.n == i.op.a);
   i.write_back(i.op.imm);
-  i.op.run = i.flag('P') ? Kind::template handler<Addressing::pre_indexed>
-                         : Kind::template handler<Addressing::post_indexed>;
+  i.op.run = Kind::template handler<Addressing::post_indexed>;
+  if (i.flag('P')) {
+    i.op.run = Kind::template handler<Addressing::pre_indexed>;
+  }
 }
 
 void into_pc(Instruction& i) {

@@ -30,6 +30,7 @@ class Machine::Parts : public CallObserver {
         semihosting_{program, core, warnings_, options.max_output_bytes},
         profiler_{program, state_, options.max_calls},
         stacks_{program, regions_, core},
+        // NOLINTNEXTLINE(bugprone-throw-keyword-missing): These exceptions are the core's.
         exceptions_{{program, core, nvic_, control_, profiler_, stacks_, warnings_},
                     options.handle_faults},
         last_branch_{state_.r[pc_index]},

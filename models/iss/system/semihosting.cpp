@@ -89,8 +89,8 @@ uint32_t Semihosting::answer(uint32_t number) {
       print(byte_at(parameter));
       return number;
     case sys_write0:
-      for (uint32_t at = parameter; const uint8_t byte = byte_at(at); ++at) {
-        print(byte);
+      for (uint32_t at = parameter; byte_at(at) != 0; ++at) {
+        print(byte_at(at));
       }
       return number;
     case sys_close:
