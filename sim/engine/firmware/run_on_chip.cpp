@@ -381,7 +381,7 @@ class ProgramRunner final : public sc_core::sc_module,
 }  // namespace
 
 ChipCounters ChipCounters::since(const ChipCounters& earlier) const {
-  ChipCounters rest = *this;
+  ChipCounters rest = part_counts_between(earlier, *this);
   rest.cycles -= earlier.cycles;
   rest.instructions -= earlier.instructions;
   rest.dma_wait_cycles -= earlier.dma_wait_cycles;
@@ -389,23 +389,12 @@ ChipCounters ChipCounters::since(const ChipCounters& earlier) const {
     rest.stalls[i].fetch -= earlier.stalls[i].fetch;
     rest.stalls[i].load -= earlier.stalls[i].load;
     rest.stalls[i].store -= earlier.stalls[i].store;
-    rest.memories[i].read -= earlier.memories[i].read;
-    rest.memories[i].written -= earlier.memories[i].written;
-    rest.memories[i].busy -= earlier.memories[i].busy;
-    rest.memories[i].transactions -= earlier.memories[i].transactions;
   }
   for (std::size_t i = 0; i < earlier.caches.size(); ++i) {
-    rest.caches[i].read -= earlier.caches[i].read;
-    rest.caches[i].written -= earlier.caches[i].written;
-    rest.caches[i].filled -= earlier.caches[i].filled;
-    rest.caches[i].written_back -= earlier.caches[i].written_back;
     rest.lookups[i].fetches -= earlier.lookups[i].fetches;
     rest.lookups[i].fetch_misses -= earlier.lookups[i].fetch_misses;
     rest.lookups[i].data -= earlier.lookups[i].data;
     rest.lookups[i].data_misses -= earlier.lookups[i].data_misses;
-  }
-  for (std::size_t i = 0; i < earlier.buses.size(); ++i) {
-    rest.buses[i] -= earlier.buses[i];
   }
   return rest;
 }

@@ -1,27 +1,9 @@
 #include "sim/scenario/power/activity.h"
 
+#include "sim/engine/part_counts.h"
+
 namespace spillway::scenario {
 namespace {
-
-// Returns what was counted between two snapshots.
-sim::Snapshot counted_between(const sim::Snapshot& first, sim::Snapshot last) {
-  for (std::size_t i = 0; i < last.memories.size(); ++i) {
-    last.memories[i].read -= first.memories[i].read;
-    last.memories[i].written -= first.memories[i].written;
-    last.memories[i].busy -= first.memories[i].busy;
-    last.memories[i].transactions -= first.memories[i].transactions;
-  }
-  for (std::size_t i = 0; i < last.caches.size(); ++i) {
-    last.caches[i].read -= first.caches[i].read;
-    last.caches[i].written -= first.caches[i].written;
-    last.caches[i].filled -= first.caches[i].filled;
-    last.caches[i].written_back -= first.caches[i].written_back;
-  }
-  for (std::size_t i = 0; i < last.buses.size(); ++i) {
-    last.buses[i] -= first.buses[i];
-  }
-  return last;
-}
 
 // Calls `visit` with each slice that the interval overlaps, and the length of that overlap.
 template <class Visit>
@@ -54,7 +36,7 @@ std::vector<Slice> slices_of(const Platform& chip, const sim::Timetable& timetab
                              const sim::ScenarioRecord& record) {
   std::vector<Slice> slices(record.snapshots.size() - 1);
   for (std::size_t i = 0; i < slices.size(); ++i) {
-    sim::Snapshot counted = counted_between(record.snapshots[i], record.snapshots[i + 1]);
+    sim::Snapshot counted = sim::part_counts_between(record.snapshots[i], record.snapshots[i + 1]);
     slices[i].start = record.snapshots[i].time;
     slices[i].end = counted.time;
     slices[i].activity.engines.resize(chip.engines.size());
@@ -84,7 +66,8 @@ std::vector<Slice> slices_of(const Platform& chip, const sim::Timetable& timetab
 
 sim::Simulation whole_round(const Platform& chip, const sim::Timetable& timetable,
                             const sim::ScenarioRecord& record, const std::vector<Slice>& slices) {
-  sim::Snapshot counted = counted_between(record.snapshots.front(), record.snapshots.back());
+  sim::Snapshot counted =
+      sim::part_counts_between(record.snapshots.front(), record.snapshots.back());
   sim::Activity activity;
   activity.engines.resize(chip.engines.size());
   activity.memories = counted.memories;
