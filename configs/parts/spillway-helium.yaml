@@ -130,9 +130,12 @@ int8:
   round: *lookup
   move: &move
     word: {vload: 0.25, vstore: 0.25}                                               # [source]
+  copy: *move
 
 integer:
   move: *move
+  copy: *move
 
 float:
   move: *move
+  copy: *move

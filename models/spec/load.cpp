@@ -175,6 +175,15 @@ class Reader {
     return runtime_.find("arena") != nullptr && runtime_.at("arena").text() == firmware_runtime;
   }
 
+  void note_unused_cycles(const YamlNode& own, const YamlNode& engine) {
+    if (own.find("cycles") != nullptr && engine.find("cycle_table") != nullptr && has_one_core()) {
+      platform_.notices.push_back(
+          fmt::format("{0} times most of its kernels by the 'cycle_table' of {1}, and not by its "
+                      "'cycles'; --set engines.{1}.cycle_table=null uses those",
+                      runtime_.name, engine.name));
+    }
+  }
+
   // Returns the engines that the runtime can use, each merged with the keys of its part.
   std::vector<YamlNode> usable_engines() {
     std::vector<YamlNode> engines;
@@ -198,6 +207,7 @@ class Reader {
             fmt::format("{} has 'kernels' of its own, so it does not use those of {}", node.name,
                         runtime_.name));
       }
+      note_unused_cycles(own, node);
       if (kind == "mcu" && std::exchange(has_core, true) && has_one_core()) {
         platform_.notices.push_back(
             fmt::format("{} runs on one core, so {} is left out", runtime_.name, node.name));

@@ -102,6 +102,26 @@ double core_seconds(const EngineSpec& engine, const Job& job,
   return seconds - std::min(overlapped, std::max(arithmetic, 0.0));
 }
 
+// The simulation follows compiled firmware's fetches of its code and its table, but a job has no
+// streams for them. The count of lines is a mean over tiled plans, on the instruction-set
+// simulator.
+double firmware_fetch_seconds(const Platform& platform, int engine, const Job& job) {
+  constexpr double lines_missed_in_call = 8;
+  const McuSpec* core = platform.engines[engine].mcu();
+  if (core == nullptr || !core->dispatch || job.setup == Cycles{0}) {
+    return 0;
+  }
+  const int memory = platform.pool(PoolKind::weights).memory;
+  const std::optional<int> index = platform.cache_between(engine, memory);
+  if (!index) {
+    return 0;
+  }
+  const CacheSpec& cache = platform.caches[*index];
+  return lines_missed_in_call *
+         to_seconds(platform.occupancy(memory, cache.one_line()) +
+                    platform.latency_of(memory, Direction::read) + cache.miss_time);
+}
+
 // The slower side of a copy sets the pace, and one burst of the other side is left over.
 double dma_seconds(const std::vector<StreamTime>& times) {
   if (times.empty()) {
@@ -155,6 +175,7 @@ JobEstimate estimate_job(const Platform& platform, int engine, const Job& job, C
   const EngineSpec& spec = platform.engines[engine];
   JobEstimate result{static_cast<double>(job.setup.count) / spec.clock.hertz,
                      std::vector<double>(count_buses(platform))};
+  result.seconds += firmware_fetch_seconds(platform, engine, job);
   std::vector<StreamTime> times;
   times.reserve(job.streams.size());
   double on_busiest_bus = 0;

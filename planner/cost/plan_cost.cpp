@@ -28,8 +28,10 @@ class Timeline {
         ends_(count),
         ready_(platform.engines.size() + 1),
         loads_(count_buses(platform)) {
+    // Compiled firmware makes its copies one at a time.
     for (const EngineSpec& engine : platform.engines) {
-      free_channels_.push_back(engine.dma() != nullptr ? engine.dma()->channels : 1);
+      free_channels_.push_back(
+          engine.dma() != nullptr && !platform.runtime.is_firmware() ? engine.dma()->channels : 1);
     }
     free_channels_.push_back(1);
   }

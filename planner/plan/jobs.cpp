@@ -1,6 +1,8 @@
 #include "planner/plan/jobs.h"
 
 #include "models/spec/single_loads.h"
+#include "planner/plan/firmware/counted_call.h"
+#include "planner/plan/firmware/tile_facts.h"
 #include "planner/plan/fused_jobs.h"
 #include "planner/plan/overheads.h"
 #include "planner/plan/sparsity/savings.h"
@@ -123,7 +125,56 @@ void use_inner_memory(const Platform& platform, Job& job) {
   }
 }
 
+// Under compiled firmware the call points to `tile`, which is filled in.
+KernelCall call_of(const Graph& graph, const Platform& platform, const Plan& plan,
+                   const Command& command, const std::vector<Access>& accesses,
+                   std::optional<TileFacts>& tile) {
+  KernelCall call = bare_call(graph, plan, command);
+  std::vector<AccessPattern> patterns = patterns_of(graph, platform, plan, command, accesses);
+  call.operands.reserve(accesses.size());
+  for (std::size_t i = 0; i < accesses.size(); ++i) {
+    const Access& access = accesses[i];
+    const Tensor& tensor = graph.tensors[access.tensor];
+    const Pool& pool = platform.pool(plan.buffers[access.buffer].pool);
+    AccessPattern& pattern = patterns[i];
+    if (command.kind == CommandKind::compute && graph.operators[command.op].rules.picks_elements &&
+        access.direction == Direction::read && access.position == 0) {
+      // Which elements are picked is not known here; as many from the buffer's start stand in.
+      const Bytes picked = bytes_of(tensor.type, call.work.outputs);
+      const Address start = pool.base + plan.buffers[access.buffer].offset.count;
+      pattern = picked < pattern.bytes() ? AccessPattern{start, picked} : pattern;
+    }
+    const std::optional<int> cache = platform.cache_between(command.engine, pool.memory);
+    call.operands.push_back(
+        {.role = role_of(tensor, access, call.work),
+         .pattern = std::move(pattern),
+         .type = tensor.type,
+         .memory = pool.memory,
+         .rate = platform.memories[pool.memory].timing->peak_rate(access.direction),
+         .cache = cache ? platform.caches[*cache].size : Bytes{}});
+  }
+  if (platform.runtime.is_firmware() && !command.is_transfer() &&
+      call.work.kernel != KernelClass::view && !graph.operators[command.op].is_custom) {
+    call.tile = &tile.emplace(
+        tile_facts_of(graph, plan, command, accesses, kernel_name_of(graph.operators[command.op])));
+  }
+  return call;
+}
+
 }  // namespace
+
+CountedCall counted_call_of(const Graph& graph, const Platform& platform, const Plan& plan,
+                            const Command& command) {
+  const McuSpec* core = platform.engines[command.engine].mcu();
+  if (core == nullptr) {
+    return {};
+  }
+  std::optional<TileFacts> tile;
+  const KernelCall call =
+      call_of(graph, platform, plan, command, accesses_of(graph, command), tile);
+  const CountedCode* code = counted_code_for(*core, call);
+  return {code, code != nullptr ? trips_of(call) : Trips{}};
+}
 
 Work work_of(const Graph& graph, const Command& command) {
   if (command.kind == CommandKind::view || volume(command.region) == 0) {
@@ -183,30 +234,8 @@ Job job_of(const Graph& graph, const Platform& platform, const Plan& plan, const
 
 Job job_of(const Graph& graph, const Platform& platform, const Plan& plan, const Command& command,
            const std::vector<Access>& accesses) {
-  KernelCall call = bare_call(graph, plan, command);
-  std::vector<AccessPattern> patterns = patterns_of(graph, platform, plan, command, accesses);
-  call.operands.reserve(accesses.size());
-  for (std::size_t i = 0; i < accesses.size(); ++i) {
-    const Access& access = accesses[i];
-    const Tensor& tensor = graph.tensors[access.tensor];
-    const Pool& pool = platform.pool(plan.buffers[access.buffer].pool);
-    AccessPattern& pattern = patterns[i];
-    if (command.kind == CommandKind::compute && graph.operators[command.op].rules.picks_elements &&
-        access.direction == Direction::read && access.position == 0) {
-      // Which elements are picked is not known here; as many from the buffer's start stand in.
-      const Bytes picked = bytes_of(tensor.type, call.work.outputs);
-      const Address start = pool.base + plan.buffers[access.buffer].offset.count;
-      pattern = picked < pattern.bytes() ? AccessPattern{start, picked} : pattern;
-    }
-    const std::optional<int> cache = platform.cache_between(command.engine, pool.memory);
-    call.operands.push_back(
-        {.role = role_of(tensor, access, call.work),
-         .pattern = std::move(pattern),
-         .type = tensor.type,
-         .memory = pool.memory,
-         .rate = platform.memories[pool.memory].timing->peak_rate(access.direction),
-         .cache = cache ? platform.caches[*cache].size : Bytes{}});
-  }
+  std::optional<TileFacts> tile;
+  KernelCall call = call_of(graph, platform, plan, command, accesses, tile);
   const EngineSpec& engine = platform.engines[command.engine];
   if (call.operands.empty() && engine.dma() != nullptr) {
     return {};

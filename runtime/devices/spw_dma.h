@@ -44,10 +44,10 @@ typedef struct {
 #define SPW_DMA_BARRIER() ((void)0)
 #endif
 
-/* The copies of one ticket share a channel, so that they do not break up each other's bursts. */
+/* All copies share one channel. Side by side they would break up each other's bursts, which can
+ * make a serial memory several times slower. */
 static inline void spw_dma_start_copy(void *context, int ticket, const spw_copy_t *copy) {
-  spw_dma_t *dma = SPW_DMA;
-  spw_dma_channel_t *channel = &dma->channel[(uint32_t)ticket % dma->channels];
+  spw_dma_channel_t *channel = &SPW_DMA->channel[0];
   (void)context;
   channel->to = (uint32_t)(uintptr_t)copy->to;
   channel->from = (uint32_t)(uintptr_t)copy->from;

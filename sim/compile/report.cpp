@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "planner/firmware/call_counts.h"
 #include "sim/codegen/c_text.h"
 #include "sim/report/table.h"
 #include "sim/run/notes.h"
@@ -70,6 +71,9 @@ std::string json_report(const Compiled& compiled) {
                         {"copies", firmware.copies},
                         {"kernels", firmware.kernels},
                         {"files", files}};
+  const study::Result& result = compiled.result;
+  report["firmware"]["loops"] =
+      spillway::firmware::loop_turns(result.graph, result.platform, result.plan());
   return json_text(report);
 }
 

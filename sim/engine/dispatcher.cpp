@@ -51,7 +51,7 @@ int Dispatcher::admit(const Program& program, int priority, int previous) {
   inference.has_ended.resize(program.steps.size());
   for (CommandId id = 0; id < size_of(program.steps); ++id) {
     const Program::Step& step = program.steps[id];
-    inference.unmet.push_back(size_of(step.waits_for) +
+    inference.unmet.push_back(size_of(step.waits_for) + (step.waits_for_start ? 1 : 0) +
                               wait_for_previous(previous, step, {number, id}));
     if (step.is_left_out) {
       ++inference.finished;
@@ -85,6 +85,9 @@ int Dispatcher::wait_for_previous(int previous, const Program::Step& step, Comma
 
 void Dispatcher::release_followers(Inference& inference, CommandRef ended) {
   inference.has_ended[ended.command] = true;
+  if (const auto next = inference.queued_behind.extract(ended.command)) {
+    queue({ended.inference, next.mapped()}, true);
+  }
   for (const CommandId follower : (*inference.followers)[ended.command]) {
     if (--inference.unmet[follower] == 0) {
       queue({ended.inference, follower});
@@ -125,7 +128,7 @@ void Dispatcher::hand_out(CommandRef cause) {
     Inference& inference = running_.at(number);
     channel.command = CommandRef{number, id};
     channel.starts_after = starts ? std::optional{cause} : std::nullopt;
-    channel.job = starts ? inference.program->start : inference.program->job_of(id);
+    channel.job = starts ? inference.program->start_of(id) : inference.program->job_of(id);
     coalescer_.enter(channel.job, channel.engine);
     if (EngineUse& use = uses_[channel.engine]; use.commands++ == 0) {
       use.since = now();
@@ -192,7 +195,18 @@ void Dispatcher::free_channel(Channel& channel) {
 // A start has no record of its own. It shows as a gap before the commands that follow it.
 void Dispatcher::start_copy(Channel& channel) {
   chip_.engine(channel.engine).execute(channel.job, channel.number);
-  queue(channel.command.value(), true);
+  const CommandRef copy = channel.command.value();
+  Inference& inference = running_.at(copy.inference);
+  const Program::Step& step = inference.program->steps[copy.command];
+  if (step.behind && !inference.has_ended[*step.behind]) {
+    inference.queued_behind.emplace(*step.behind, copy.command);
+  } else {
+    queue(copy, true);
+  }
+  if (const std::optional<CommandId> next = step.next_after_start;
+      next && --inference.unmet[*next] == 0) {
+    queue({copy.inference, *next});
+  }
   free_channel(channel);
   hand_out(channel.starts_after.value());
 }

@@ -51,6 +51,7 @@ class Dispatcher : public sc_core::sc_module {
     std::vector<int> unmet;  // By command: how many of its dependencies have not ended.
     std::vector<bool> has_ended;
     std::multimap<CommandId, CommandRef> next_frame;  // The commands of it that wait for each.
+    std::map<CommandId, CommandId> queued_behind;     // For a copy, the started one that is next.
     int finished = 0;
     InferenceRecord record;
   };

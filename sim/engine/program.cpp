@@ -5,6 +5,7 @@
 #include "planner/plan/firmware/dispatch.h"
 #include "planner/plan/frames/frames.h"
 #include "planner/plan/jobs.h"
+#include "sim/engine/issue/firmware_order.h"
 
 namespace spillway::sim {
 namespace {
@@ -27,7 +28,9 @@ Program frame_program(const Graph& graph, const Platform& platform, const Plan& 
   Program program{.job_of = job_at};
   if (const std::optional<CopyStart> start = copy_start_of(platform)) {
     program.starter = start->core;
-    program.start.setup = start->cycles;
+    program.start_of = [cycles = start->cycles](CommandId /*copy*/) {
+      return Job{.setup = cycles};
+    };
   }
   for (const Command& command : plan.commands) {
     program.steps.push_back({command.engine, command.waits_for, command.waits_for_previous});
@@ -36,6 +39,9 @@ Program frame_program(const Graph& graph, const Platform& platform, const Plan& 
     const Buffer& buffer = plan.buffers[id];
     const Pool& pool = platform.pool(buffer.pool);
     program.outputs.push_back({pool.memory, pool.base + buffer.offset.count, buffer.size});
+  }
+  if (platform.runtime.is_firmware() && !spans_frames(plan)) {
+    follow_firmware(graph, platform, plan, program);
   }
   return program;
 }

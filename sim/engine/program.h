@@ -15,6 +15,10 @@ struct Program {
     std::vector<CommandId> waits_for;
     std::vector<CommandId> waits_for_previous;  // These are commands of the frame before.
     bool is_left_out = false;                   // It does not run, and nothing waits for it.
+    // One command may follow the start of a copy, without waiting for its end.
+    std::optional<CommandId> next_after_start;
+    bool waits_for_start = false;
+    std::optional<CommandId> behind;  // Once started, this copy queues behind that one.
   };
 
   struct Output {
@@ -27,9 +31,9 @@ struct Program {
   std::function<Job(CommandId)> job_of;
   std::vector<Output> outputs;  // The last command is not done until these have left the caches.
   int frames = 1;               // `execute` runs the program this often.
-  // If it is set, this core runs `start` before a DMA engine can begin any of its commands.
+  // If it is set, this core runs a job of `start_of` before a DMA engine can begin a command.
   std::optional<int> starter;
-  Job start;
+  std::function<Job(CommandId)> start_of;
   int frames_in_flight = 1;  // After the first frame, it keeps this many going.
   // If the frames after the first differ from it, they take these programs in turn.
   std::vector<Program> later_frames;

@@ -1,13 +1,12 @@
 // Reads a core's cycles for each class of instruction and a kernel library's counts of
 // instructions, and multiplies them into the cycles of each part of each kernel.
-#include "models/timing/engine/core/design.h"
+#include "models/timing/engine/core/counted_code.h"
+#include "models/timing/engine/core/instruction_mix.h"
 #include "models/timing/engine/mcu.h"
 
 namespace spillway::inline hw {
 namespace {
 
-const Names instruction_classes{"load", "store", "mac",   "alu",    "branch", "divide", "fmac",
-                                "falu", "fdiv",  "vload", "vstore", "vmac",   "valu"};
 const Names scaled_kernels{"convolution", "pointwise", "depthwise", "matrix"};
 const Names number_classes{"int8", "integer", "float"};
 const Names product_kernels{
@@ -45,13 +44,11 @@ void require_general_kernel(const YamlNode& reference, const McuSpec::Loops& loo
 
 class LibraryReader {
  public:
-  LibraryReader(const Keys& core, const YamlNode& runtime, Names kernels)
-      : core_{core.node().at("cycles")},
+  LibraryReader(const Keys& core, const CoreDesign* design, const YamlNode& runtime, Names kernels)
+      : prices_{core, design},
         scale_{runtime.find("scale") != nullptr ? runtime.at("scale") : YamlNode{}},
-        fetch_cycles_{core.optional_number("fetch_cycles")},
         build_{Keys{runtime, {}, {}}.optional_factor("build")},
         kernels_{std::move(kernels)} {
-    core_.allow_only(instruction_classes);
     scale_.allow_only(scaled_kernels);
     kernels_.insert(kernels_.end(), kernel_class_names().begin(), kernel_class_names().end());
   }
@@ -90,6 +87,7 @@ class LibraryReader {
           section != nullptr && knows_operators) {
         Names allowed = kernels_;
         allowed.insert(allowed.end(), firmware_kernels.begin(), firmware_kernels.end());
+        allowed.emplace_back("copy");
         section->allow_only(allowed);
       }
       for (const YamlNode& kernel : library.section(number_classes[numbers])) {
@@ -129,25 +127,45 @@ class LibraryReader {
 
   // This is for a library that does not say. It is the loop of TFLM's UnpackDenseInt4IntoInt8.
   [[nodiscard]] double usual_widen_cycles() const {
-    return (cycles_of("load") / 2 + cycles_of("store") + 2 * cycles_of("alu") +
-            cycles_of("branch") / 2) *
+    return (prices_.of_class("load") / 2 + prices_.of_class("store") + 2 * prices_.of_class("alu") +
+            prices_.of_class("branch") / 2) *
            build_;
   }
 
   [[nodiscard]] double cycles(const YamlNode& parent, std::string_view key) const {
-    double total = 0;
-    if (const YamlNode* mix = parent.find(key)) {
-      mix->allow_only(instruction_classes);
-      for (const YamlNode& count : mix->entries()) {
-        total += count.parsed(parse_number) * cycles_of(count.name);
-      }
-    }
-    return total * build_;
+    const YamlNode* mix = parent.find(key);
+    return mix != nullptr ? prices_.of_mix(*mix) * build_ : 0;
   }
 
  private:
-  [[nodiscard]] double cycles_of(std::string_view instruction) const {
-    return core_.at(instruction).parsed(parse_number) + fetch_cycles_;
+  [[nodiscard]] std::shared_ptr<const CountedCode> read_counted(const YamlNode& counted,
+                                                                double scale) const {
+    counted.allow_only({"name", "code", "looped_code", "offset", "loops"});
+    constexpr int64_t most_code = 1 << 16;
+    CountedCode code;
+    code.name = printable(counted.at("name").text());
+    code.size = Bytes{counted.at("code").integer(1, most_code)};
+    code.looped = Bytes{counted.at("looped_code").integer(1, code.size.count)};
+    if (const YamlNode* offset = counted.find("offset")) {
+      code.offset = Bytes{offset->integer(0, most_code)};
+    }
+    for (const YamlNode& mix : counted.section("loops")) {
+      CountedLoop& loop = code.loops.emplace_back();
+      loop.name = mix.name;
+      loop.cycles = scale * prices_.of_mix(mix) * build_;
+      for (const std::string& factor : split(mix.name, ' ')) {
+        if (!contains(trip_names(), factor)) {
+          mix.complain(
+              fmt::format("there is no count '{}'{}", factor, suggestion(factor, trip_names())));
+        }
+        loop.factors.push_back(
+            static_cast<Trip>(std::ranges::find(trip_names(), factor) - trip_names().begin()));
+      }
+    }
+    if (std::ranges::none_of(code.loops, [](const CountedLoop& loop) { return loop.cycles > 0; })) {
+      counted.complain("a kernel cannot take no time: it needs 'loops' that cost cycles");
+    }
+    return std::make_shared<const CountedCode>(std::move(code));
   }
 
   [[nodiscard]] std::vector<KernelLoop> read_variants(const YamlNode& kernel,
@@ -179,11 +197,11 @@ class LibraryReader {
   }
 
   [[nodiscard]] KernelLoop read_loop(const YamlNode& kernel, bool is_product, double scale) const {
-    kernel.allow_only(is_product
-                          ? Names{"when", "outer", "block", "inner", "tail", "repack", "run",
-                                  "per_run", "per_tap", "per_row", "per_column", "per_weight",
-                                  "per_input", "leaves_columns", "scratch_per_depth", "output"}
-                          : Names{"when", "simple", "special", "output", "word"});
+    kernel.allow_only(is_product ? Names{"when", "outer", "block", "inner", "tail", "repack", "run",
+                                         "per_run", "per_tap", "per_row", "per_column",
+                                         "per_weight", "per_input", "leaves_columns",
+                                         "scratch_per_depth", "output", "counted"}
+                                 : Names{"when", "simple", "special", "output", "word", "counted"});
     const auto priced = [&](std::string_view key) { return scale * cycles(kernel, key); };
     KernelLoop loop{.inner = priced("inner"),
                     .tail = priced("tail"),
@@ -198,7 +216,11 @@ class LibraryReader {
                     .special = priced("special"),
                     .output = priced("output"),
                     .word = priced("word")};
-    if (loop.inner + (is_product ? 0 : loop.simple + loop.output + loop.word) == 0) {
+    if (const YamlNode* counted = kernel.find("counted")) {
+      loop.counted = read_counted(*counted, scale);
+    }
+    const bool needs_parts = is_product || !loop.counted;
+    if (needs_parts && loop.inner + (is_product ? 0 : loop.simple + loop.output + loop.word) == 0) {
       kernel.complain("a kernel cannot take no time: it needs instructions that cost cycles");
     }
     if (const YamlNode* when = kernel.find("when")) {
@@ -226,9 +248,8 @@ class LibraryReader {
     return loop;
   }
 
-  const YamlNode& core_;
+  MixPrices prices_;
   YamlNode scale_;
-  double fetch_cycles_;
   double build_;
   Names kernels_;
 };
@@ -257,7 +278,7 @@ McuSpec read_mcu(const Keys& keys, const YamlNode& runtime, const Names& known_o
   const YamlNode& reference = keys.node().at("kernels");
   McuSpec mcu{.library = reference.is_map() ? "its own" : printable(reference.text())};
   mcu.design = read_core_design(keys.node(), files);
-  const LibraryReader reader{keys, runtime, known_operators};
+  const LibraryReader reader{keys, mcu.design.get(), runtime, known_operators};
   Names skipped;
   add_skipped(runtime, files, skipped);
   mcu.widen_cycles = -1;
@@ -268,7 +289,16 @@ McuSpec read_mcu(const Keys& keys, const YamlNode& runtime, const Names& known_o
   if (keys.has("pointer_bits")) {
     mcu.pointer = Bytes{keys.node().at("pointer_bits").choice({"32", "64"}) == 0 ? 4 : 8};
   }
-  mcu.call_cycles += reader.cycles(runtime, "call") + keys.optional_number("code_cycles");
+  mcu.call_cycles += reader.cycles(runtime, "call");
+  // The simulation fetches such a runtime's code itself, so `code_cycles` does not stand in for it.
+  if (const YamlNode* code = runtime.find("dispatch_code")) {
+    constexpr int64_t most_code = 1 << 16;
+    mcu.dispatch = std::make_shared<const Dispatch>(Dispatch{reader.cycles(runtime, "call"),
+                                                             reader.cycles(runtime, "start"),
+                                                             Bytes{code->integer(1, most_code)}});
+  } else {
+    mcu.call_cycles += keys.optional_number("code_cycles");
+  }
   if (runtime.find("copy") != nullptr) {
     mcu.copy_cycles = reader.cycles(runtime, "copy");
   }

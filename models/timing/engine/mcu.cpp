@@ -4,6 +4,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "models/timing/engine/core/counted_code.h"
+
 namespace spillway::inline hw {
 namespace {
 
@@ -201,7 +203,37 @@ void read_widened_weights(Job& job, const KernelLoop& loop, const KernelCall& ca
   job.scratch.reads = ceil_div(read, job.scratch.written);
 }
 
+// Counted loops include what their kernel does once in a call.
+double counted_cycles(const McuSpec& mcu, const CountedCode& code, const KernelCall& call,
+                      Job& job) {
+  if (mcu.dispatch) {
+    job.setup = Cycles{std::llround(mcu.dispatch->call_cycles)};
+  }
+  return code.cycles(trips_of(call));
+}
+
+// The tuned depthwise kernel takes fewer pixels at a time if it has more taps.
+KernelLoop with_batch(KernelLoop loop, const KernelCall& call) {
+  if (loop.counted && loop.block_rows > 1 && call.tile != nullptr && call.tile->listed_pixels > 0) {
+    loop.block_rows = call.tile->listed_pixels;
+  }
+  return loop;
+}
+
 }  // namespace
+
+const CountedCode* counted_code_for(const McuSpec& mcu, const KernelCall& call) {
+  const TileFacts* tile = call.tile;
+  CallShape shape = shape_of(call);
+  shape.work = tile != nullptr ? tile->work : call.work;
+  if (call.work.kernel == KernelClass::view || call.work.kernel == KernelClass::opaque ||
+      shape.work.kernel == KernelClass::view || call.has_4_bit_weights()) {
+    return nullptr;
+  }
+  return loop_for(loops_for(mcu, call.arithmetic),
+                  tile != nullptr ? tile->kernel : call.operator_type, shape)
+      .counted.get();
+}
 
 bool KernelLoop::serves(const CallShape& call) const {
   const Work& work = call.work;
@@ -265,7 +297,7 @@ Job McuSpec::job_for(const KernelCall& call) const {
     if (work.macs() > 0) {
       cycles += shared_product_cycles(library_loops, call.operator_type, loop, shape);
       job.multiplies = static_cast<double>(work.macs());
-      follow_loops(job, busiest_loop(library_loops, loop, work.rows), call);
+      follow_loops(job, with_batch(busiest_loop(library_loops, loop, work.rows), call), call);
       if (has_4_bit_weights && !loop.reads_4_bits) {
         const Bytes widened = call.bytes_as(Operand::Role::right) * 2 * work.weight_uses;
         cycles += times(widened.count, widen_cycles);
@@ -273,6 +305,10 @@ Job McuSpec::job_for(const KernelCall& call) const {
       }
     } else {
       cycles += times(work.outputs, loop.output);
+    }
+    if (const CountedCode* code =
+            loop.counted || call.tile != nullptr ? counted_code_for(*this, call) : nullptr) {
+      cycles = counted_cycles(*this, *code, call, job);
     }
   }
   job.compute = Cycles{std::llround(std::min(cycles, 0x1p62))};

@@ -22,6 +22,10 @@ std::optional<CopyStart> copy_start_of(const Platform& platform);
 // Reserves room for the kernels' parameters after the weights.
 void place_parameters(const Graph& graph, Plan& plan);
 
+// The calls that a command takes if no ring or further axis cuts its tile.
+int64_t least_calls(const Graph& graph, const Command& command,
+                    const std::vector<Access>& accesses);
+
 // Adds a command's further calls to its job, and the stream of its parameters if they have a place.
 void add_firmware_costs(const Graph& graph, const Platform& platform, const Plan& plan,
                         const Command& command, const std::vector<Access>& accesses, Job& job);

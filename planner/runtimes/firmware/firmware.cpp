@@ -7,6 +7,7 @@
 #include "planner/firmware/layers/plain/plain_product.h"
 #include "planner/firmware/layers/rewrites/rewrites.h"
 #include "planner/runtimes/common/buffers.h"
+#include "planner/runtimes/firmware/kernel_form.h"
 #include "planner/runtimes/firmware/stored_constants.h"
 #include "planner/runtimes/runtimes.h"
 #include "workloads/graph/kernel_name.h"
@@ -37,7 +38,8 @@ void rewrite_for_firmware(Graph& graph) {
   }
 }
 
-void adopt_layer(const firmware::Layer& layer, Operator& op) {
+void adopt_layer(const Graph& graph, const firmware::Layer& layer, Operator& op) {
+  op.attributes.set(attr::kernel_form, kernel_form_of(graph, op, layer).packed());
   const auto sums_in_parts = [](const firmware::KernelUse& use) { return !use.accumulate.empty(); };
   if (!std::ranges::all_of(layer.uses, sums_in_parts)) {
     op.rules.accumulation.reset();
@@ -134,7 +136,7 @@ Deployment deploy_as_firmware(const Graph& graph, const RuntimeTarget& /*target*
   for (OperatorId id = 0; id < size_of(layers); ++id) {
     Operator& op = prepared.operators[id];
     try {
-      adopt_layer(layers[id].emplace(firmware::layer_of(prepared, op)), op);
+      adopt_layer(prepared, layers[id].emplace(firmware::layer_of(prepared, op)), op);
     } catch (const InputError& error) {
       deployment.refusals.push_back(refusal_of(op, id, error.what()));
     }

@@ -10,6 +10,7 @@ engines:
   cpu:
     part: cortex-m33
     clock: 1 MHz
+    cycle_table: null
     fetch_cycles: 0
     cycles: {{{", ".join(f"{name}: 1" for name in CLASSES)}}}
 pools: {{fast: {{memory: sram}}, weights: {{memory: flash}}}}

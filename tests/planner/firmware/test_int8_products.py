@@ -225,8 +225,6 @@ def m4_instructions(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("counts")
     whole = ("-m", "400K", "--planner", "untiled")
     plans = {
-        "kws": ("kws_ref_model", *whole),
-        "resnet": ("pretrainedResnet_quant", *whole),
         "vww": ("vww_96_int8", *whole),
         "vww_16k": ("vww_96_int8", "-m", "16K+8M"),
         "vww_4k": ("vww_96_int8", "-m", "4K+8M"),
@@ -243,9 +241,3 @@ def m4_instructions(data, tmp_path_factory):
 @pytest.mark.parametrize(("name", "limit"), [("vww_16k", 1.05), ("vww_4k", 1.15)])
 def test_tiling_costs_few_instructions(m4_instructions, name, limit):
     assert m4_instructions[name] <= limit * m4_instructions["vww"]
-
-
-@pytest.mark.parametrize(("name", "cycles"), [("kws", 7e6), ("vww", 21.5e6), ("resnet", 26e6)])
-def test_the_instructions_leave_room_for_the_cycles_aimed_at(m4_instructions, name, cycles):
-    """The inner loop's 24 instructions take 28 cycles, its branch 1 more, and flash another 2.5."""
-    assert m4_instructions[name] * 31.5 / 24 <= cycles

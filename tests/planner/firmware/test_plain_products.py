@@ -269,7 +269,8 @@ def test_plain_products_are_priced_by_their_own_loops(tmp_path):
     kinds = ("load", "store", "mac", "alu", "branch", "divide", "fmac", "falu", "fdiv")
     cycles = ", ".join(f"{kind}: 1" for kind in kinds)
     flags = ("-p", "stm32f446", "--runtime", "spillway", "--planner", "untiled")
-    flags += ("--set", f"engines.cpu={{cycles: {{{cycles}}}, fetch_cycles: 0}}")
+    flags += ("--set", f"engines.cpu={{cycles: {{{cycles}}}, fetch_cycles: 0, cycle_table: null}}")
+    flags += ("--set", "memories.flash.wait_states=0")
     models, predicted = [], []
     for dtype in ("float32", "uint8"):
         layers = (Network.conv, Network.depthwise, Network.transposed, Network.dense)

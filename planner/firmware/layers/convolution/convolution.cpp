@@ -46,12 +46,6 @@ KernelUse gathering_use(const Footprint& input, const Axes& input_axes, const Ax
   return use;
 }
 
-// A tile lists the taps of this many pixels at most. More would spread the cost of widening the
-// weights further, but take room from the tiles.
-int64_t listed_pixels(int64_t taps) {
-  return std::clamp<int64_t>(120 / (taps + 1), 4, 12);
-}
-
 // spw_depthwise_dsp.h lists what the scratch holds.
 std::function<Bytes(const Work&)> depthwise_scratch(int64_t taps) {
   return [taps](const Work& work) {

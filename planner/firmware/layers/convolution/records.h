@@ -2,6 +2,8 @@
 // has their C structures.
 #pragma once
 
+#include <algorithm>
+
 #include "planner/firmware/layers/layer.h"
 
 namespace spillway::firmware {
@@ -22,5 +24,11 @@ bool is_symmetric_int8_product(const Graph& graph, const Operator& op);
 // An spw_product_t, a record for each channel, and any table. Rejects a product whose bias, scales
 // or activation the kernels lack.
 Parameters product_parameters(const Graph& graph, const Operator& op, const ProductForm& form);
+
+// A depthwise tile lists the taps of this many pixels at most. More would spread the cost of
+// widening the weights further, but take room from the tiles.
+inline int64_t listed_pixels(int64_t taps) {
+  return std::clamp<int64_t>(120 / (taps + 1), 4, 12);
+}
 
 }  // namespace spillway::firmware
