@@ -14,6 +14,7 @@
 #include "sim/engine/firmware/core_port.h"
 #include "sim/engine/firmware/debugger.h"
 #include "sim/engine/firmware/dma_registers.h"
+#include "sim/engine/part_counts.h"
 #include "support/processes/workers.h"
 
 namespace spillway::sim {
