@@ -8,8 +8,8 @@ arena: spillway
 code: 16 KiB  # assumed: the runtime with the kernels of a convolutional network
 stack: 1 KiB  # assumed
 kernels: {dsp: spillway-dsp, helium: spillway-helium, any: spillway-portable}
-call: {load: 84.3, store: 56.6, mac: 3.94, branch: 34.6, divide: 0.199, alu: 201, cortex-m4: 512, cortex-m33: 466, cortex-m7: 316}  # [derived]
-copy: {load: 102, store: 65.8, mac: 6.15, branch: 41.9, divide: 0.199, alu: 254, cortex-m4: 624, cortex-m33: 561, cortex-m7: 377}  # [derived]
-start: {load: 19.7, store: 8.83, mac: 0.175, branch: 11, alu: 49.7, cortex-m4: 123, cortex-m33: 99.7, cortex-m7: 97.5}  # [derived]
+call: {load: 84.4, store: 56.6, mac: 3.97, branch: 34.6, divide: 0.203, alu: 201, cortex-m4: 512, cortex-m33: 467, cortex-m7: 317}  # [derived]
+copy: {load: 102, store: 65.8, mac: 6.19, branch: 41.9, divide: 0.203, alu: 254, cortex-m4: 624, cortex-m33: 562, cortex-m7: 379}  # [derived]
+start: {load: 18.8, store: 8.39, mac: 0.0723, branch: 10.7, alu: 46.1, cortex-m4: 112, cortex-m33: 90.4, cortex-m7: 96.5}  # [derived]
 dispatch_code: 1300  # [source]: the bytes that a call goes through
 build: {prior: 1.0, least: 0.4, most: 2.5}  # assumed

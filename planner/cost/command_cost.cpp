@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "models/timing/engine/core/counted_code.h"
+
 namespace spillway::planner {
 namespace {
 
@@ -114,7 +116,10 @@ double firmware_fetch_seconds(const Platform& platform, int engine, const Job& j
   const int memory = platform.pool(PoolKind::weights).memory;
   const std::optional<int> index = platform.cache_between(engine, memory);
   if (!index) {
-    return 0;
+    // Each byte of the table is then a load of its own.
+    const Duration load = platform.occupancy(memory, {0, Bytes{1}, Bytes{1}}) +
+                          platform.latency_of(memory, Direction::read);
+    return static_cast<double>(mean_table_entry.count) * to_seconds(load);
   }
   const CacheSpec& cache = platform.caches[*index];
   return lines_missed_in_call *

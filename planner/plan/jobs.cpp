@@ -2,6 +2,7 @@
 
 #include "models/spec/single_loads.h"
 #include "planner/plan/firmware/counted_call.h"
+#include "planner/plan/firmware/sram_waits.h"
 #include "planner/plan/firmware/tile_facts.h"
 #include "planner/plan/fused_jobs.h"
 #include "planner/plan/overheads.h"
@@ -161,6 +162,11 @@ KernelCall call_of(const Graph& graph, const Platform& platform, const Plan& pla
   return call;
 }
 
+CountedCall as_counted(const McuSpec& core, const KernelCall& call) {
+  const CountedCode* code = counted_code_for(core, call);
+  return {code, code != nullptr ? trips_of(call) : Trips{}};
+}
+
 }  // namespace
 
 CountedCall counted_call_of(const Graph& graph, const Platform& platform, const Plan& plan,
@@ -170,10 +176,8 @@ CountedCall counted_call_of(const Graph& graph, const Platform& platform, const 
     return {};
   }
   std::optional<TileFacts> tile;
-  const KernelCall call =
-      call_of(graph, platform, plan, command, accesses_of(graph, command), tile);
-  const CountedCode* code = counted_code_for(*core, call);
-  return {code, code != nullptr ? trips_of(call) : Trips{}};
+  return as_counted(*core,
+                    call_of(graph, platform, plan, command, accesses_of(graph, command), tile));
 }
 
 Work work_of(const Graph& graph, const Command& command) {
@@ -259,6 +263,10 @@ Job job_of(const Graph& graph, const Platform& platform, const Plan& plan, const
     use_inner_memory(platform, job);
   }
   limit_to_single_loads(platform, command.engine, job);
+  if (call.tile != nullptr && engine.mcu() != nullptr &&
+      waits_for_fast_pool(platform, command.engine, {})) {
+    wait_for_each_access(platform, as_counted(*engine.mcu(), call), {}, job);
+  }
   return job;
 }
 

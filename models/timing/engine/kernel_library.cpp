@@ -153,6 +153,8 @@ class LibraryReader {
       CountedLoop& loop = code.loops.emplace_back();
       loop.name = mix.name;
       loop.cycles = scale * prices_.of_mix(mix) * build_;
+      loop.loads = Keys{mix, {}, {}}.optional_number("load");
+      loop.stores = Keys{mix, {}, {}}.optional_number("store");
       for (const std::string& factor : split(mix.name, ' ')) {
         if (!contains(trip_names(), factor)) {
           mix.complain(

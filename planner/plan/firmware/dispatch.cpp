@@ -53,6 +53,11 @@ void add_parameter_streams(const Graph& graph, const Platform& platform, const P
     // A small tile reads only some entries of a table.
     constexpr Bytes entry{8};
     add({}, std::min(op.parameter_bytes, head + entry * volume(command.region)), 1);
+    // Without a cache, each look-up goes to the memory.
+    if (op.rules.work(command.region).kernel == KernelClass::lookup &&
+        !platform.cache_between(command.engine, pool.memory)) {
+      add({}, std::min(op.parameter_bytes, Bytes{1}), volume(command.region));
+    }
     return;
   }
   const int64_t axis =

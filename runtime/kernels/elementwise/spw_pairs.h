@@ -59,7 +59,10 @@ SPW_FUNCTION const int8_t *spw_side_by_side(const int8_t *from, int32_t step, in
 }
 
 SPW_FUNCTION void spw_each_pair(const spw_call_t *call, spw_pair_run_t run) {
-  const spw_pairs_t *pairs = (const spw_pairs_t *)call->parameters;
+  const spw_pairs_t *stored = (const spw_pairs_t *)call->parameters;
+  /* The arithmetic reads these again for every four elements, which is too often for a flash. */
+  const spw_pairs_t copy = *stored;
+  const spw_pairs_t *pairs = &copy;
   const spw_view_t *first = &call->views[1 + pairs->is_swapped];
   const spw_view_t *second = &call->views[2 - pairs->is_swapped];
   const int32_t channels = call->channels;
@@ -95,7 +98,7 @@ SPW_FUNCTION void spw_each_pair(const spw_call_t *call, spw_pair_run_t run) {
         }
       }
       for (done = 0; pairs->has_table && done < channels; ++done) {
-        to[done] = ((const int8_t *)(pairs + 1))[(uint8_t)to[done]];
+        to[done] = ((const int8_t *)(stored + 1))[(uint8_t)to[done]];
       }
     }
   }

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/timing/engine/core/counted_code.h"
+
 namespace spillway::sim {
 namespace {
 
-// These three are means over the kernels and the runtime, on the instruction-set simulator.
+// These two are means over the kernels and the runtime, on the instruction-set simulator.
 constexpr double code_bytes_per_cycle = 2.4;
 constexpr double code_bytes_per_jump = 40;
-constexpr Bytes table_entry{48};
 
 // As in the linker script of `run --iss`, the code follows the constants and a vector table, and
 // starts with the runtime and the loops whose offsets the library knows.
@@ -35,6 +36,8 @@ CodeFetches::CodeFetches(const Platform& platform, int core, const firmware::Fla
   const Pool& pool = platform.pool(PoolKind::weights);
   table_ = {.pattern = AccessPattern{pool.base + (sizes.total() - sizes.table).count, sizes.table},
             .memory = pool.memory};
+  // The runtime reads its table a byte at a time.
+  table_.longest_burst = platform.cache_between(core, pool.memory) ? Bytes{} : Bytes{1};
   const Address free = pool.memory == memory_ ? pool.base + sizes.total().count : memory.base;
   start_ = (round_up(Bytes{free}, code_alignment) + vector_table).count;
   taken_ = room_for_placed_code;
@@ -112,7 +115,7 @@ void CodeFetches::add_to(Job& job, const std::vector<CodeUse>& uses, int64_t ent
     cached += platform_.cache_between(core_, stream.memory) ? stream.bytes() : Bytes{};
   }
   const Bytes table = table_.pattern.segment;
-  const Bytes read = std::min(table_entry, table);
+  const Bytes read = std::min(mean_table_entry, table);
   if (read > Bytes{0}) {
     AccessPattern& pattern = job.streams.emplace_back(table_).pattern;
     pattern = {pattern.base + entry * read.count % ((table - read).count + 1), read};

@@ -6,8 +6,10 @@
 
 #include "planner/firmware/call_counts.h"
 #include "planner/firmware/issue_order.h"
+#include "planner/plan/facts.h"
 #include "planner/plan/firmware/counted_call.h"
 #include "planner/plan/firmware/dispatch.h"
+#include "planner/plan/firmware/sram_waits.h"
 #include "sim/engine/issue/code_fetches.h"
 
 namespace spillway::sim {
@@ -117,9 +119,18 @@ void follow_firmware(const Graph& graph, const Platform& platform, const Plan& p
   program.start_of = [issued, bare = std::move(program.start_of)](CommandId id) {
     return issued->with_extras(bare(id), id);
   };
-  program.job_of = [issued, &platform, &plan, bare = std::move(program.job_of)](CommandId id) {
+  // The stack lies above the pool's peak, which only a whole plan knows. So a job cannot have
+  // allowed for a stack in a slower part of the SRAM.
+  const Bytes stack = std::max(peak_of(plan, PoolKind::fast), reserved_peak(plan, PoolKind::fast));
+  const bool is_stack_slower = waits_for_fast_pool(platform, start->core, stack) &&
+                               !waits_for_fast_pool(platform, start->core, {});
+  program.job_of = [=, &graph, &platform, &plan, bare = std::move(program.job_of)](CommandId id) {
     Job job = bare(id);
-    const DmaSpec* dma = platform.engines[plan.commands[id].engine].dma();
+    const Command& command = plan.commands[id];
+    if (is_stack_slower && !command.is_transfer()) {
+      wait_for_each_access(platform, counted_call_of(graph, platform, plan, command), stack, job);
+    }
+    const DmaSpec* dma = platform.engines[command.engine].dma();
     if (dma == nullptr) {
       return issued->with_extras(std::move(job), id);
     }

@@ -123,7 +123,7 @@ FirmwareRunner::FirmwareRunner(const Request& request, const Target& target, con
 planner::Failure FirmwareRunner::failure_of(const sim::ChipRecord& record) const {
   const iss::Record& core = record.core;
   if (core.ending == iss::Ending::limit) {
-    reject("--iss: {}", core.error);
+    reject("--iss: {}; --max-instructions raises the limit", core.error);
   }
   if (core.error.starts_with("the stack overflowed")) {
     return {planner::FailureKind::reservation,

@@ -12,6 +12,8 @@ constexpr Bytes ample_room{1 << 20};
 constexpr Bytes vector_table_alignment{256};
 // The start-up code and the harness keep a few words beside the stack.
 constexpr Bytes least_data_room{64};
+// This is ample even without optimisation.
+constexpr Bytes most_data_room{8 << 10};
 
 // What the plan leaves of a memory, above its pools and below what --reserve keeps.
 cross::Area room_above_pools(const Platform& platform, int memory, const codegen::Sizes& sizes,
@@ -90,6 +92,9 @@ Image image_of(const Graph& graph, const Platform& platform, const Plan& plan, i
     data.begin = std::max(data.begin, (data.end - stack.count) / 8 * 8);
     code.end = std::max(code.begin, data.begin);
   }
+  // The top of an SRAM can be slower than the rest, and a linker would not put the stack there.
+  data.end =
+      std::min(data.end, data.begin + std::max(most_data_room, platform.runtime.stack).count);
   image.code_memory = grown.memories[code.memory].name;
   image.stack_memory = grown.memories[data.memory].name;
   image.stack_room = data.size();

@@ -45,6 +45,16 @@ def test_built_in_networks(network, platform, budget):
     check(f"mlperf-{network}", network, platform, budget)
 
 
+@pytest.mark.parametrize(
+    "slowness", ["latency_cycles=2", "slower_part={from: 1K, wait_cycles: 4}"]
+)
+def test_each_access_waits_for_a_slow_sram(slowness):
+    flags = ("run", "mlperf-kws", "-p", "stm32f446", "-m", "120K", "--iss")
+    result = report(*flags, "--set", f"memories.sram.{slowness}")
+    assert result["iss"]["stalls"]["sram"]["cycles"] > 0.15 * result["iss"]["cycles"]
+    assert result["iss"]["model_latency_s"] == pytest.approx(result["sim"]["latency_s"], rel=0.05)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("platform", "budget"), [("stm32f446", 0), ("rp2350", 1)])
 @pytest.mark.parametrize("network", FILES)

@@ -18,4 +18,12 @@ double CountedCode::cycles(const Trips& trips) const {
   return total;
 }
 
+double CountedCode::accesses(const Trips& trips, Direction direction) const {
+  double total = 0;
+  for (const CountedLoop& loop : loops) {
+    total += loop.turns(trips) * (direction == Direction::read ? loop.loads : loop.stores);
+  }
+  return total;
+}
+
 }  // namespace spillway::inline hw

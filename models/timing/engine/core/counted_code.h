@@ -14,6 +14,8 @@ struct CountedLoop {
   std::string name;  // The names of its factors, with spaces between them.
   std::vector<Trip> factors;
   double cycles = 0;
+  double loads = 0;
+  double stores = 0;
 
   [[nodiscard]] double turns(const Trips& trips) const;
 };
@@ -26,7 +28,12 @@ struct CountedCode {
   std::vector<CountedLoop> loops;
 
   [[nodiscard]] double cycles(const Trips& trips) const;
+  // Counts the call's loads, or its stores.
+  [[nodiscard]] double accesses(const Trips& trips, Direction direction) const;
 };
+
+// For each call the runtime reads about this much of its table, on the instruction-set simulator.
+constexpr Bytes mean_table_entry{48};
 
 // The runtime's own work between two kernels.
 struct Dispatch {
