@@ -56,6 +56,10 @@ target_link_libraries(spillway PRIVATE spillway_cli)
 spillway_warnings(spillway)
 include(cmake/package.cmake)
 
+add_executable(spillway_alone EXCLUDE_FROM_ALL tests/benchmark/alone.cpp)
+target_link_libraries(spillway_alone PRIVATE spillway_iss)
+spillway_warnings(spillway_alone)
+
 if(SPILLWAY_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -205,7 +205,7 @@ class Benchmark:
         one, two = (min(self.sweep(text, "-j", jobs) for _ in range(2)) for jobs in "12")
         compare("40 points on two workers", two, "one", one)
 
-    def qemu_rate(self) -> float:
+    def rates_alone_and_in_qemu(self) -> tuple[float, float]:
         """QEMU's STM32F405 has its memories where the STM32F446 has, so one program suits both."""
         board, net, elf = (self.folder / name for name in ("board", "net", "frames.elf"))
         chip = ["-p", "stm32f446", "--json"]
@@ -214,19 +214,22 @@ class Benchmark:
         main = self.write("main.c", FRAMES_MAIN)
         sources: Words = [f"-I{net}", *net.glob("*.c"), main, "-lm", "-o", elf]
         subprocess.check_output([*json.loads(startup)["command"], *sources])
-        result = json.loads(subprocess.check_output([SPILLWAY, "exec", elf, *chip]))
+        alone, count = user_seconds([f"{SPILLWAY}_alone", elf])
         qemu = ["qemu-system-arm", "-M", "netduinoplus2", "-nographic", "-nic", "none"]
         qemu += ["-monitor", "none", "-serial", "none", "-semihosting", "-kernel"]
-        return float(result["iss"]["instructions"]) / user_seconds([*qemu, elf])[0]
+        return int(count) / alone, int(count) / user_seconds([*qemu, elf])[0]
 
     def simulated_core(self) -> None:
         """The difference between one inference and nine leaves out planning and compiling."""
-        theirs = self.qemu_rate()
+        alone, theirs = self.rates_alone_and_in_qemu()
+        rates = {"mlperf-vww on the interpreter alone": alone}
         for chip in (["-p", "stm32f446"], ["-p", "rp2350", "-m", "16K+8M"]):
             words = [SPILLWAY, "run", "mlperf-vww", *chip, "--iss", "--json", "--frames"]
             (one, text), (nine, _) = (user_seconds([*words, frames]) for frames in "19")
-            ours = 8 * json.loads(text)["iss"]["instructions"] / (nine - one)
-            cells = [f"mlperf-vww {' '.join(chip)} --iss", f"{ours / 1e6:.0f} million a second"]
+            count = 8 * json.loads(text)["iss"]["instructions"]
+            rates[f"mlperf-vww {' '.join(chip)} --iss"] = count / (nine - one)
+        for work, ours in rates.items():
+            cells = [work, f"{ours / 1e6:.0f} million a second"]
             cells += [f"QEMU: {theirs / 1e6:.0f} million", f"{theirs / ours:.1f}x as long"]
             print(f"| {' | '.join(cells)} |", flush=True)
 
