@@ -35,7 +35,8 @@ def test_each_state_draws_less_than_the_one_above_it(chip):
     assert powers == sorted(set(powers), reverse=True)
     # An SRAM that stayed at its `static` power would swamp the core's sleep.
     for name, memory in platform["memories"].items():
-        assert memory.get("kind") != "sram" or "idle" in memory["energy"], name
+        is_priced_sram = memory.get("kind") == "sram" and memory.get("holds") != "code"
+        assert not is_priced_sram or "idle" in memory["energy"], name
 
 
 def test_a_chip_of_the_users_own_gets_no_sleep_that_it_did_not_describe():

@@ -46,7 +46,9 @@ KernelForm kernel_form_of(const Graph& graph, const Operator& op, const firmware
   if (input_channels != no_axis && input.shape[input_channels] > 1) {
     form.are_channels_apart = significant_order(input).back() != input_channels;
   }
-  if (first.slides && first.axes && op.type != "conv_transpose") {
+  // A resize or a gather slides over its input too, but has no window of taps.
+  const bool has_taps = work.macs() > 0 || !op.attributes.get(attr::kernel).empty();
+  if (first.slides && first.axes && has_taps && op.type != "conv_transpose") {
     add_window(op, work, *first.axes, form);
   }
   const bool lists_taps = use.kernel == "spw_depthwise_s8";
