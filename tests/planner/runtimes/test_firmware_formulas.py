@@ -45,9 +45,7 @@ def test_built_in_networks(network, platform, budget):
     check(f"mlperf-{network}", network, platform, budget)
 
 
-@pytest.mark.parametrize(
-    "slowness", ["latency_cycles=2", "slower_part={from: 1K, wait_cycles: 4}"]
-)
+@pytest.mark.parametrize("slowness", ["latency_cycles=2", "slower_part={from: 1K, wait_cycles: 4}"])
 def test_each_access_waits_for_a_slow_sram(slowness):
     flags = ("run", "mlperf-kws", "-p", "stm32f446", "-m", "120K", "--iss")
     result = report(*flags, "--set", f"memories.sram.{slowness}")
