@@ -30,3 +30,11 @@ install_missing() {
       "${missing[@]}" >/dev/null
   fi
 }
+
+install_build_packages() {
+  install_missing g++ make cmake ninja-build ccache pkg-config libsystemc-dev libyaml-cpp-dev \
+    libonnx-dev libprotobuf-dev libflatbuffers-dev flatbuffers-compiler libcli11-dev libfmt-dev \
+    nlohmann-json3-dev liblz4-dev libeigen3-dev libxxhash-dev libfdt-dev libre2-dev libjs-chart.js \
+    libglib2.0-dev libcsv-dev libcereal-dev libpugixml-dev libabsl-dev libgemmlowp-dev \
+    libmuparser-dev libelf-dev
+}
