@@ -7,6 +7,7 @@
 #include "sim/codegen/runtime_files.h"
 #include "sim/cross/core.h"
 #include "sim/engine/firmware/run_on_chip.h"
+#include "sim/engine/issue/code_fetches.h"
 
 namespace spillway::cross {
 namespace {
@@ -94,12 +95,6 @@ std::vector<File> files_with(const Platform& platform, const Fields& script,
 
 }  // namespace
 
-int code_memory(const Platform& platform) {
-  const auto found = std::ranges::find(platform.memories, false, &MemorySpec::is_writable);
-  return found != platform.memories.end() ? static_cast<int>(found - platform.memories.begin())
-                                          : platform.pool(PoolKind::weights).memory;
-}
-
 int data_memory(const Platform& platform) {
   const int fast = platform.pool(PoolKind::fast).memory;
   const auto is_sram = [](const MemorySpec& memory) {
@@ -117,7 +112,7 @@ std::vector<File> startup_files(const Platform& platform) {
   const auto region = [&names](std::size_t memory) {
     return "IN_" + codegen::to_upper(names[memory]);
   };
-  Fields script{{"code", region(code_memory(platform))},
+  Fields script{{"code", region(sim::code_memory(platform))},
                 {"data", region(data_memory(platform))},
                 {"heap", "((__StackTop - end) / 16 * 8)"},
                 {"sections", ""},

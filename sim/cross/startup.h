@@ -20,9 +20,7 @@ struct Area {
   [[nodiscard]] Bytes size() const { return Bytes{end - begin}; }
 };
 
-// Code goes in the first memory that cannot be written, or else with the weights. Data and the
-// stack go with the fast pool if that is in SRAM.
-int code_memory(const Platform& platform);
+// Data and the stack go with the fast pool if that is in SRAM.
 int data_memory(const Platform& platform);
 
 // The files for a user's own program, which has all the memories to itself.

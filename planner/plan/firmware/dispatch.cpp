@@ -49,12 +49,13 @@ void add_parameter_streams(const Graph& graph, const Platform& platform, const P
   if (command.kind == CommandKind::accumulate) {
     return;
   }
-  if (output.rank() == 0 || op.rules.work(command.region).macs() == 0) {
+  const Work work = op.rules.work(command.region);
+  if (output.rank() == 0 || work.macs() == 0) {
     // A small tile reads only some entries of a table.
     constexpr Bytes entry{8};
     add({}, std::min(op.parameter_bytes, head + entry * volume(command.region)), 1);
     // Without a cache, each look-up goes to the memory.
-    if (op.rules.work(command.region).kernel == KernelClass::lookup &&
+    if (work.kernel == KernelClass::lookup &&
         !platform.cache_between(command.engine, pool.memory)) {
       add({}, std::min(op.parameter_bytes, Bytes{1}), volume(command.region));
     }

@@ -26,12 +26,15 @@ constexpr Bytes bytes_between_fetches{2 << 10};
 
 }  // namespace
 
+int code_memory(const Platform& platform) {
+  const auto found = std::ranges::find(platform.memories, false, &MemorySpec::is_writable);
+  return found != platform.memories.end() ? static_cast<int>(found - platform.memories.begin())
+                                          : platform.pool(PoolKind::weights).memory;
+}
+
 CodeFetches::CodeFetches(const Platform& platform, int core, const firmware::FlashSizes& sizes)
     : platform_{platform}, core_{core} {
-  const auto read_only = std::ranges::find(platform.memories, false, &MemorySpec::is_writable);
-  memory_ = read_only != platform.memories.end()
-                ? static_cast<int>(read_only - platform.memories.begin())
-                : platform.pool(PoolKind::weights).memory;
+  memory_ = code_memory(platform);
   const MemorySpec& memory = platform.memories[memory_];
   const Pool& pool = platform.pool(PoolKind::weights);
   table_ = {.pattern = AccessPattern{pool.base + (sizes.total() - sizes.table).count, sizes.table},

@@ -11,6 +11,9 @@
 
 namespace spillway::sim {
 
+// Code goes in the first memory that cannot be written, or else with the weights.
+int code_memory(const Platform& platform);
+
 // A stretch of code that a command goes through.
 struct CodeUse {
   Address address = 0;

@@ -2,6 +2,7 @@
 
 #include "sim/codegen/c_text.h"
 #include "sim/cross/startup.h"
+#include "sim/engine/issue/code_fetches.h"
 
 namespace spillway::study {
 namespace {
@@ -36,7 +37,7 @@ cross::Area room_above_pools(const Platform& platform, int memory, const codegen
 }
 
 Platform grown_for_program(Platform platform) {
-  for (const int memory : {cross::code_memory(platform), cross::data_memory(platform)}) {
+  for (const int memory : {sim::code_memory(platform), cross::data_memory(platform)}) {
     if (platform.memories[memory].grows) {
       platform.memories[memory].size += ample_room;
     }
@@ -84,7 +85,7 @@ Image image_of(const Graph& graph, const Platform& platform, const Plan& plan, i
 
   const Platform& grown = image.platform;
   cross::Area code =
-      room_above_pools(grown, cross::code_memory(platform), parts.sizes, vector_table_alignment);
+      room_above_pools(grown, sim::code_memory(platform), parts.sizes, vector_table_alignment);
   cross::Area data = room_above_pools(grown, cross::data_memory(platform), parts.sizes, Bytes{8});
   check_addressable(grown, {code.memory, data.memory});
   if (code.memory == data.memory) {
